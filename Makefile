@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+# Start the server and its workers. Pass options as in: make run ARGS="--port 9000"
+run: .venv/requirements.installed
+	@exec $(BIN)/python manage.py serve $(ARGS)
+
+test: .venv/requirements-dev.installed
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/requirements-dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The test is for pip, not the folder: an environment made by uv has none.
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: %.txt requirements.txt | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $< -e .
+	@touch $@

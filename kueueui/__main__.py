@@ -1,0 +1,3 @@
+from kueueui.cli import main
+
+main()

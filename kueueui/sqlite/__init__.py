@@ -1,0 +1,1 @@
+"""Django's SQLite backend, which here also makes its own file."""

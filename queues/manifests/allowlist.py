@@ -1,4 +1,4 @@
-"""What an import keeps. The list is the schema itself: a field that nothing reads is not declared, and so is dropped."""
+"""What an import keeps. The list is the schema itself: a field that nothing reads is not declared, so is dropped."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -8,7 +8,8 @@ import msgspec
 from msgspec import inspect
 
 from queues.manifests.decoding import Document, Manifest, configuration_in
-from queues.manifests.kinds import KINDS
+from queues.manifests.kinds import all_kinds
+from queues.manifests.schema.base import KubeObject
 from queues.manifests.schema.configuration import manager_container
 from queues.manifests.schema.pods import PodTemplate
 from queues.manifests.writing import to_yaml
@@ -43,7 +44,7 @@ def keep(manifest: Manifest) -> Document:
     else:
         kept = _prune(document, _tree(kind))
     if document.get("metadata"):
-        kept["metadata"] = _metadata(document["metadata"], all_labels=kind.kept_whole or kind.labels_read)
+        kept["metadata"] = _metadata(document["metadata"], kind)
     if manifest.kind == "Workload":
         _strip_workload(kept)
     return kept
@@ -82,14 +83,14 @@ def _is_own(key: str) -> bool:
     return key.startswith(_OWN_PREFIXES) or f".{key.partition('/')[0]}".endswith(f".{_KARMADA_DOMAIN}")
 
 
-def _own(entries: dict[str, str] | None) -> dict[str, str]:
-    return {key: value for key, value in (entries or {}).items() if _is_own(key)}
+def _own(entries: dict[str, str] | None, also: tuple[str, ...] = ()) -> dict[str, str]:
+    return {key: value for key, value in (entries or {}).items() if _is_own(key) or key in also}
 
 
-def _metadata(metadata: Document, *, all_labels: bool) -> Document:
+def _metadata(metadata: Document, kind: type[KubeObject]) -> Document:
     kept = {name: metadata[name] for name in _WHOLE_METADATA if metadata.get(name)}
-    labels = metadata.get("labels") if all_labels else _own(metadata.get("labels"))
-    annotations = _own(metadata.get("annotations"))
+    labels = metadata.get("labels") if kind.kept_whole or kind.labels_read else _own(metadata.get("labels"))
+    annotations = _own(metadata.get("annotations"), kind.annotations_read)
     return kept | {name: value for name, value in (("labels", labels), ("annotations", annotations)) if value}
 
 
@@ -144,8 +145,8 @@ def _paths(tree: Tree, depth: int = 8) -> Iterator[str]:
 
 def describe() -> list[tuple[str, list[str]]]:
     """The allow-list for people: a title, and what is kept under it."""
-    whole = [name for name, kind in KINDS.items() if kind.kept_whole]
-    labelled = [name for name, kind in KINDS.items() if kind.labels_read]
+    whole = [name for name, kind in all_kinds().items() if kind.kept_whole]
+    labelled = [name for name, kind in all_kinds().items() if kind.labels_read]
     sections = [
         ("Kept whole, but for their metadata and pod templates", whole),
         (
@@ -160,7 +161,7 @@ def describe() -> list[tuple[str, list[str]]]:
         ("Kueue's ConfigMap", ["the Configuration, without comments and multiKueue.clusterProfile"]),
         ("Kueue's Deployment", ["the image's tag", "the --feature-gates argument"]),
     ]
-    for name, kind in KINDS.items():
+    for name, kind in all_kinds().items():
         if not kind.kept_whole:
             fields = {key: below for key, below in _tree(kind).items() if key not in ("apiVersion", "kind", "metadata")}
             sections.append((name, list(_paths(fields)) or ["metadata only"]))

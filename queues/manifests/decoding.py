@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 
 from queues.manifests.documents import load_yaml
 from queues.manifests.errors import InputError
-from queues.manifests.kinds import KINDS
+from queues.manifests.kinds import KIND_NAMES, kind_named
 from queues.manifests.quantities import Amounts, Duration, Quantity, parse_duration, parse_quantity
 from queues.manifests.schema.base import KubeObject, Lenient, Metadata
 from queues.manifests.schema.configuration import Configuration, manager_container, read_controller
@@ -91,7 +91,7 @@ def _typed_decoder(kind: Any) -> msgspec.json.Decoder[Any]:
 
 _decode_head = msgspec.json.Decoder(_Head).decode
 # Equal for structs that read the same, whatever else their texts held.
-fingerprint = msgspec.json.Encoder(order="deterministic", enc_hook=lambda value: type(value).__base__(value)).encode
+fingerprint = msgspec.json.Encoder(order="deterministic", enc_hook=lambda value: type(value).__mro__[1](value)).encode
 
 
 class Decoder:
@@ -198,14 +198,14 @@ def _kind_of(api_version: str, kind: str) -> type[KubeObject] | None:
         if not value:
             raise InputError("is missing", field=field)
     group, _, version = api_version.rpartition("/")
-    known = KINDS.get(kind)
+    known = kind_named(kind)
     if group.endswith(GROUP) and version not in ("v1alpha1", "v1beta1", "v1beta2"):
         raise InputError(f"{api_version} is not a version that can be read: use v1beta1 or v1beta2", field="apiVersion")
     if known and known.group == group:
         return known
     if known and known.group.endswith(GROUP) and ("kueue" in group or not group):
         raise InputError(f"must be {known.group}/v1beta2 or v1beta1 for a {kind}", field="apiVersion")
-    if group == GROUP and (meant := {name.lower(): name for name in KINDS}.get(kind.lower().removesuffix("s"))):
+    if group == GROUP and (meant := {name.lower(): name for name in KIND_NAMES}.get(kind.lower().removesuffix("s"))):
         raise InputError(f"{kind} is not a kind of Kueue's: did you mean {meant}?", field="kind")
     return None
 

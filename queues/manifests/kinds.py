@@ -1,28 +1,38 @@
 """The kinds that are read. Any other is counted as skipped."""
 
-from queues.manifests.schema import configuration, kubernetes, kueue, workload
+from importlib import import_module
+
 from queues.manifests.schema.base import KubeObject
 
-_TYPES: tuple[type[KubeObject], ...] = (
-    kueue.ClusterQueue,
-    kueue.Cohort,
-    kueue.LocalQueue,
-    kueue.ResourceFlavor,
-    kueue.Topology,
-    kueue.WorkloadPriorityClass,
-    kueue.AdmissionCheck,
-    kueue.MultiKueueCluster,
-    kueue.MultiKueueConfig,
-    kueue.ProvisioningRequestConfig,
-    workload.Workload,
-    configuration.Configuration,
-    kubernetes.Namespace,
-    kubernetes.Node,
-    kubernetes.Pod,
-    kubernetes.LimitRange,
-    kubernetes.PriorityClass,
-    kubernetes.RuntimeClass,
-)
+# By schema module, where a class has the name of its kind. A module is imported when one of its kinds is first met.
+_KINDS_BY_MODULE = {
+    "kueue": (
+        "ClusterQueue",
+        "Cohort",
+        "LocalQueue",
+        "ResourceFlavor",
+        "Topology",
+        "WorkloadPriorityClass",
+        "AdmissionCheck",
+        "MultiKueueCluster",
+        "MultiKueueConfig",
+        "ProvisioningRequestConfig",
+    ),
+    "workload": ("Workload",),
+    "configuration": ("Configuration",),
+    "kubernetes": ("Namespace", "Node", "Pod", "LimitRange", "PriorityClass", "RuntimeClass"),
+    "batch": ("Job", "JobSet"),
+    "apps": ("Deployment", "StatefulSet", "ReplicaSet"),
+    "kubeflow": ("PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MPIJob"),
+    "ray": ("RayJob", "RayCluster"),
+}
+KIND_NAMES = {name: module for module, names in _KINDS_BY_MODULE.items() for name in names}
 
-# A class has the name of its kind.
-KINDS = {kind.__name__: kind for kind in _TYPES}
+
+def kind_named(name: str) -> type[KubeObject] | None:
+    module = KIND_NAMES.get(name)
+    return getattr(import_module(f"queues.manifests.schema.{module}"), name) if module else None
+
+
+def all_kinds() -> dict[str, type[KubeObject]]:
+    return {name: kind for name in KIND_NAMES if (kind := kind_named(name))}

@@ -11,3 +11,5 @@ MAX_NESTING = 100
 # Counted after expansion, in each YAML document that has an anchor.
 MAX_ALIASED_NODES = 1_000_000
 MAX_REPLICAS = 1_000_000
+# Each becomes a Workload of its own.
+MAX_DEPLOYMENT_PODS = 200_000

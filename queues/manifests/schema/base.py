@@ -1,6 +1,6 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from msgspec import Meta, Raw, Struct
 
@@ -9,7 +9,7 @@ from queues.manifests.errors import InputError, refuse_unless
 Unread = Raw
 UNREAD = Raw()
 # A field that people indent one level off, in a struct whose other unknown fields are ignored.
-Misplaced = None
+Misplaced: TypeAlias = None
 
 Time = Annotated[datetime, Meta(tz=True)]
 Int32 = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
@@ -83,6 +83,8 @@ class KubeObject(Strict, kw_only=True):
     # Whether an import keeps the whole object or only its declared fields, and in that case whether all its labels.
     kept_whole: ClassVar[bool] = False
     labels_read: ClassVar[bool] = False
+    # Other people's annotations that an import keeps, because they bear on scheduling.
+    annotations_read: ClassVar[tuple[str, ...]] = ()
     # Our annotations on this kind, each with the parser that must accept it.
     annotation_parsers: ClassVar[Mapping[str, Callable[[str], object]]] = {}
 

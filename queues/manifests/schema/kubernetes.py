@@ -6,7 +6,10 @@ from msgspec import field
 
 from queues.manifests.quantities import Amounts
 from queues.manifests.schema.base import UNREAD, Int32, KubeObject, Lenient, Strict, Unread
-from queues.manifests.schema.pods import PodSpec, Taint
+from queues.manifests.schema.pods import PodSpec, PodTemplate, Taint, TemplateMetadata
+from queues.manifests.schema.roles import Role, Runnable
+
+GROUP_SIZE = "kueue.x-k8s.io/pod-group-total-count"
 
 
 class Namespace(KubeObject):
@@ -50,15 +53,24 @@ class PodStatus(Lenient):
     phase: str = ""
 
 
-class Pod(KubeObject):
-    namespaced = True
+class Pod(Runnable):
+    framework = "pod"
+    labels_read = True
 
     spec: PodSpec = field(default_factory=PodSpec)
     status: PodStatus = field(default_factory=PodStatus)
 
-    def validate(self) -> None:
-        super().validate()
-        self.spec.validate("spec")
+    def roles(self) -> list[Role]:
+        template = PodTemplate(TemplateMetadata(annotations=self.metadata.annotations), self.spec)
+        return [Role("main", 1, template, (), done=self.status.phase == "Succeeded")]
+
+    @property
+    def finished(self) -> bool:
+        return self.status.phase in ("Succeeded", "Failed")
+
+    @property
+    def live(self) -> bool:
+        return bool(self.status.phase)
 
 
 class Limit(Strict):

@@ -1,4 +1,4 @@
-"""Kueue's configuration objects. Where v1beta1 spells a field differently, both are declared and a property joins them."""
+"""Kueue's configuration objects. Where v1beta1 has another name for a field, a property joins the two."""
 
 from typing import Annotated, Any, Literal
 

@@ -129,7 +129,7 @@ class ResourceClaim(Lenient):
 
 
 class PodSpec(Lenient):
-    """Ports, pod affinity and spread decide nothing in Kueue, but two workloads that differ in them are no look-alikes."""
+    """Ports, pod affinity and spread decide nothing in Kueue, but workloads that differ in them are no look-alikes."""
 
     containers: tuple[Container, ...] = ()
     init_containers: tuple[Container, ...] = ()

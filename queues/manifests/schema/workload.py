@@ -66,7 +66,8 @@ class PodSet(Strict):
     topology_request: TopologyRequest | None = None
 
 
-PodSets = Annotated[tuple[PodSet, ...], Meta(min_length=1, max_length=18)]
+MAX_POD_SETS = 18
+PodSets = Annotated[tuple[PodSet, ...], Meta(min_length=1, max_length=MAX_POD_SETS)]
 
 
 def validate_pod_sets(pod_sets: PodSets) -> None:

@@ -1,0 +1,94 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from queues.blobs import Blob
+from queues.jobs import Job
+
+
+def validate_runtime(text: str) -> None:
+    from queues.manifests.quantities import parse_duration
+
+    try:
+        positive = parse_duration(text) > 0
+    except ValueError:
+        positive = False
+    if not positive:
+        raise ValidationError("Write a duration such as 45m or 2h30m.")
+
+
+class Snapshot(Job):
+    """The objects of a cluster or fleet at one moment. Its job is the import, and the baseline runs after it."""
+
+    name = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    created_by = models.CharField(max_length=150, blank=True)
+
+    # What a dump does not say, and the user may.
+    taken_at = models.DateTimeField(
+        null=True, blank=True, help_text="When the dump was taken. Default: the latest time found in it."
+    )
+    kueue_version = models.CharField(
+        max_length=20,
+        blank=True,
+        validators=[RegexValidator(r"\Av?[0-9]+\.[0-9]+(\.[0-9]+)?\Z", "Write a version such as v0.19.2.")],
+        help_text="For a dump without the controller's Deployment.",
+    )
+    typical_runtime = models.CharField(
+        max_length=20,
+        blank=True,
+        validators=[validate_runtime],
+        help_text="How long a workload runs where the dump gives no hint, such as 2h30m.",
+    )
+
+    # What the import found. The digest is empty until objects are stored, and never changes afterwards.
+    digest = models.CharField(max_length=64, blank=True)
+    object_count = models.PositiveIntegerField(default=0)
+    kept = models.JSONField(default=dict, help_text="Objects kept, by cluster and kind.")
+    skipped = models.JSONField(default=dict, help_text="Objects left out, by kind.")
+    warnings = models.JSONField(default=list)
+    # The engine that was current when the baselines were last asked for.
+    engine = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("snapshot", args=[self.pk])
+
+    @property
+    def clusters(self) -> list[str]:
+        """The manager first. PostgreSQL does not keep the order of a JSON object."""
+        from queues.manifests.dump import MANAGER
+
+        return sorted(self.kept, key=lambda name: (name != MANAGER, name))
+
+    @property
+    def workload_count(self) -> int:
+        """Without the workers' copies."""
+        kinds: dict[str, int] = self.kept[self.clusters[0]] if self.kept else {}
+        return kinds.get("Workload", 0) + kinds.get("ResourceBinding", 0)
+
+    def discard_input(self) -> None:
+        self.upload_parts.all().delete()
+
+
+class SnapshotBlob(Blob):
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="blobs")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["snapshot", "name"], name="one_snapshot_blob_per_name")]
+
+
+class UploadPart(models.Model):
+    """A piece of a raw upload, encrypted while it waits for its import."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="upload_parts")
+    position = models.PositiveIntegerField()
+    version = models.PositiveSmallIntegerField()
+    data = models.BinaryField()

@@ -1,0 +1,97 @@
+"""A snapshot's objects: compressed chunks in their original order, and an index of one line for each object."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgspec
+
+from queues.manifests.dump import Dump
+from queues.models import Snapshot, SnapshotBlob
+
+CHUNK_OBJECTS = 200  # part of the stored format: an object's chunk follows from its line in the index
+INDEX = "index"
+CACHED_DUMPS = 2
+
+Row = tuple[str, bytes]  # the cluster's name, and the object as JSON
+_chunk_decoder = msgspec.msgpack.Decoder(list[Row])
+_dumps: dict[str, Dump] = {}
+
+
+class Key(NamedTuple):
+    cluster: str
+    kind: str
+    namespace: str
+    name: str
+
+
+@dataclass
+class Packed:
+    blobs: list[SnapshotBlob]
+    digest: str
+    kept: dict[str, dict[str, int]]
+    object_count: int
+
+
+def pack(snapshot: Snapshot, dump: Dump) -> Packed:
+    """Unsaved rows for a dump, made before the transaction that saves them so that it stays short."""
+    index, rows = [], []
+    kept: dict[str, Counter[str]] = defaultdict(Counter)
+    for cluster, manifest in dump.manifests():
+        index.append(Key(cluster, manifest.kind, manifest.namespace or "", manifest.name))
+        rows.append((cluster, bytes(manifest.raw)))
+        kept[cluster][manifest.kind] += 1
+
+    digest = hashlib.sha256()
+    blobs = [SnapshotBlob.holding(msgspec.json.Encoder().encode_lines(index), snapshot=snapshot, name=INDEX)]
+    for start in range(0, len(rows), CHUNK_OBJECTS):
+        chunk = msgspec.msgpack.encode(rows[start : start + CHUNK_OBJECTS])
+        digest.update(chunk)
+        blobs.append(SnapshotBlob.holding(chunk, snapshot=snapshot, name=chunk_name(start)))
+    return Packed(blobs, digest.hexdigest(), {cluster: dict(kinds) for cluster, kinds in kept.items()}, len(rows))
+
+
+def load(snapshot: Snapshot) -> Dump:
+    """The whole snapshot, decoded and shared: for workers, never for pages."""
+    dump = _dumps.get(snapshot.digest)
+    if dump is None:
+        chunks = snapshot.blobs.exclude(name=INDEX).order_by("name")
+        dump = Dump.restore(row for chunk in chunks for row in _chunk_decoder.decode(chunk.content()))
+    remember(snapshot.digest, dump)
+    return dump
+
+
+def remember(digest: str, dump: Dump) -> None:
+    _dumps.pop(digest, None)
+    _dumps[digest] = dump
+    if len(_dumps) > CACHED_DUMPS:
+        del _dumps[next(iter(_dumps))]
+
+
+def find(snapshot: Snapshot, key: Key) -> dict[str, Any] | None:
+    """One object, for the price of the index and one chunk."""
+    index = b"\n" + snapshot.blobs.get(name=INDEX).content()
+    offset = index.find(b"\n" + msgspec.json.encode(key) + b"\n")
+    return read(snapshot, [index.count(b"\n", 0, offset)])[0][1] if offset >= 0 else None
+
+
+def keys(snapshot: Snapshot) -> list[Key]:
+    return msgspec.json.Decoder(Key).decode_lines(snapshot.blobs.get(name=INDEX).content())
+
+
+def documents(snapshot: Snapshot, kinds: Collection[str]) -> list[tuple[str, dict[str, Any]]]:
+    """Every object of some kinds, with its cluster. Only the chunks that hold one are read."""
+    return read(snapshot, [position for position, key in enumerate(keys(snapshot)) if key.kind in kinds])
+
+
+def read(snapshot: Snapshot, positions: list[int]) -> list[tuple[str, dict[str, Any]]]:
+    blobs = snapshot.blobs.filter(name__in={chunk_name(position) for position in positions})
+    chunks = {blob.name: _chunk_decoder.decode(blob.content()) for blob in blobs}
+    rows = (chunks[chunk_name(position)][position % CHUNK_OBJECTS] for position in positions)
+    return [(cluster, msgspec.json.decode(raw)) for cluster, raw in rows]
+
+
+def chunk_name(position: int) -> str:
+    return f"chunk-{position // CHUNK_OBJECTS:06}"

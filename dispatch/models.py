@@ -1,0 +1,167 @@
+"""Stored scenarios, runs and comparisons. Every command imports this, so Polars and the engine load only on use."""
+
+from datetime import datetime
+from functools import lru_cache
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.functional import cached_property
+
+from queues.blobs import Blob
+from queues.jobs import Job, State
+from queues.models import Snapshot
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from queues.manifests.decoding import Manifest
+
+UNCHANGED = "As it is"
+
+
+class Mode(models.TextChoices):
+    NOW = "now"
+    FORECAST = "forecast"
+    REPLAY = "replay"
+
+
+class Scenario(Blob):
+    """A named set of edits. Its content is a JSON list of manifests, as the allow-list keeps them."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="scenarios")
+
+    def documents(self) -> list[dict[str, Any]]:
+        return msgspec.json.decode(self.content(), type=list[dict[str, Any]])
+
+    def manifests(self) -> "list[Manifest]":
+        from queues.manifests.reading import read_manifests
+
+        listed = b'{"apiVersion":"v1","kind":"List","items":%s}' % self.content()
+        return read_manifests(self.name, listed, redact=False)
+
+    def yaml(self) -> str:
+        from queues.manifests.writing import to_yaml
+
+        return to_yaml(self.documents())
+
+
+class Run(Job):
+    """One simulation of a snapshot. Once ready it never changes, and any comparison may share it."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="runs")
+    scenario = models.ForeignKey(Scenario, models.CASCADE, null=True, related_name="runs")
+    mode = models.CharField(max_length=8, choices=Mode)
+    options = models.JSONField()
+    # One of the two runs that the snapshot's own pages show.
+    baseline = models.BooleanField(default=False)
+    inputs = models.CharField(max_length=64, db_index=True)
+    engine = models.CharField(max_length=64, blank=True)
+    summary = models.JSONField(null=True)
+
+    def table(self, name: str) -> "pl.DataFrame":
+        return _table(self.pk, self.finished_at, name)
+
+    def document(self, name: str) -> Any:
+        return msgspec.json.decode(_document(self.pk, self.finished_at, name))
+
+    def result_json(self) -> bytes:
+        return self.blobs.get(name="result").content()
+
+
+class RunBlob(Blob):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="blobs")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_run_blob_per_name")]
+
+
+# The finishing time is in the keys because a restored database may give an id to another run.
+@lru_cache(maxsize=64)
+def _table(run: int, finished_at: datetime | None, name: str) -> "pl.DataFrame":
+    import polars as pl
+
+    return pl.read_parquet(BytesIO(RunBlob.objects.get(run=run, name=f"table/{name}").content()))
+
+
+@lru_cache(maxsize=64)
+def _document(run: int, finished_at: datetime | None, name: str) -> bytes:
+    return RunBlob.objects.get(run=run, name=f"document/{name}").content()
+
+
+class Comparison(models.Model):
+    """Runs side by side. It has no job of its own: its state follows from theirs."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="comparisons")
+    name = models.CharField(max_length=200)
+    mode = models.CharField(max_length=8, choices=Mode)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    created_by = models.CharField(max_length=150, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("comparison", args=[self.pk])
+
+    @cached_property
+    def columns(self) -> list["Column"]:
+        """The unchanged snapshot first. For a list of comparisons, use `prefetch_related(with_columns())`."""
+        return list(_columns().filter(comparison=self))
+
+    @property
+    def runs(self) -> list[Run]:
+        return list({run.pk: run for column in self.columns for run in (column.now_run, column.run) if run}.values())
+
+    @property
+    def state(self) -> str:
+        if self.finished:
+            return State.FAILED if self.error else State.READY
+        # A run that was reused started before the comparison did.
+        begun = any(run.started_at and run.started_at >= self.created_at for run in self.runs)
+        return State.RUNNING if begun else State.QUEUED
+
+    @property
+    def finished(self) -> bool:
+        return all(run.finished for run in self.runs)
+
+    @property
+    def error(self) -> str:
+        return "\n".join(f"{column.name}: {column.error}" for column in self.columns if column.error)
+
+    @property
+    def progress(self) -> float:
+        return sum(1 if run.finished else run.progress for run in self.runs) / len(self.runs)
+
+    @property
+    def stage(self) -> str:
+        running = [column.name for column in self.columns if column.run.state == State.RUNNING]
+        return f"Simulating {', '.join(running)}" if running else ""
+
+
+class Column(models.Model):
+    comparison = models.ForeignKey(Comparison, models.CASCADE)
+    position = models.PositiveSmallIntegerField()
+    name = models.CharField(max_length=200)
+    scenario = models.ForeignKey(Scenario, models.CASCADE, null=True, related_name="columns")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="columns")
+    # The moment the edit is applied: a run of its own in a forecast, `run` itself in mode now, none in a replay.
+    now_run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="now_columns")
+
+    @property
+    def error(self) -> str:
+        return self.run.error or (self.now_run.error if self.now_run else "")
+
+
+def _columns() -> models.QuerySet[Column]:
+    return Column.objects.select_related("run", "now_run").order_by("position")
+
+
+def with_columns() -> "models.Prefetch[Any]":
+    return models.Prefetch("column_set", _columns(), to_attr="columns")

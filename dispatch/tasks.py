@@ -1,0 +1,19 @@
+"""The Celery tasks: one for each kind of job, named after its model."""
+
+from collections.abc import Callable
+
+from dispatch import runs, snapshots
+from dispatch.models import Run
+from dispatch.work.celery import app
+from dispatch.work.leases import J, Lease, work_on
+from queues.models import Snapshot
+
+
+def register(kind: type[J], perform: Callable[[J, Lease], None]) -> None:
+    @app.task(name=kind._meta.label_lower)
+    def task(pk: int) -> None:
+        work_on(kind, pk, perform)
+
+
+register(Snapshot, snapshots.perform_import)
+register(Run, runs.perform_run)

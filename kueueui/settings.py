@@ -11,6 +11,7 @@ import platformdirs
 from django.utils.functional import SimpleLazyObject
 
 from kueueui.datadir import stored_secret_key
+from queues.manifests.limits import MAX_FILES
 
 env = environ.Env()
 
@@ -20,7 +21,8 @@ ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DI
 DATA_DIR = Path(os.environ.get("KUEUEUI_DATA_DIR") or platformdirs.user_data_dir("kueueui")).expanduser().absolute()
 
 DEBUG = False
-SECRET_KEY = os.environ.get("KUEUEUI_SECRET_KEY") or SimpleLazyObject(lambda: stored_secret_key(DATA_DIR))
+GIVEN_SECRET_KEY = os.environ.get("KUEUEUI_SECRET_KEY", "")
+SECRET_KEY = GIVEN_SECRET_KEY or SimpleLazyObject(lambda: stored_secret_key(DATA_DIR))
 ROOT_URLCONF = "kueueui.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -121,9 +123,9 @@ PROXY_GROUPS_HEADER = os.environ.get("KUEUEUI_PROXY_GROUPS_HEADER", "")
 PROXY_OPERATORS = env.list("KUEUEUI_PROXY_OPERATORS", default=[])
 PROXY_OPERATOR_GROUPS = env.list("KUEUEUI_PROXY_OPERATOR_GROUPS", default=[])
 
+AUTH_USER_MODEL = "kueueui.Account"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
-LOGOUT_REDIRECT_URL = "sign-in"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -132,12 +134,12 @@ AUTH_PASSWORD_VALIDATORS = [
 SESSION_COOKIE_NAME = "kueueui_session"
 CSRF_COOKIE_NAME = "kueueui_csrf"
 CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "kueueui.pages.errors.stale_form"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
-# The upload form states its own, lower limits, in better words.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
-DATA_UPLOAD_MAX_NUMBER_FILES = 20_000
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 21_000
+DATA_UPLOAD_MAX_NUMBER_FILES = MAX_FILES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = MAX_FILES + 100  # a path for each file
 FILE_UPLOAD_HANDLERS = ["kueueui.uploading.SpoolingHandler"]
 
 REST_FRAMEWORK = {
@@ -145,11 +147,12 @@ REST_FRAMEWORK = {
         "kueueui.api.access.BearerToken",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["kueueui.api.access.ViewersReadOperatorsWrite"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["kueueui.api.parsing.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "kueueui.api.errors.handle",
     "PAGE_SIZE": 100,
     "URL_FORMAT_OVERRIDE": None,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",

@@ -1,3 +1,19 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", include("kueueui.pages.home")),
+    path("", include("kueueui.pages.sign_in")),
+    path("", include("kueueui.pages.account")),
+    path("", include("kueueui.pages.audit")),
+    path("", include("kueueui.pages.progress")),
+    path("", include("kueueui.pages.snapshots")),
+    path("", include("kueueui.pages.overview")),
+    path("", include("kueueui.pages.comparison")),
+    path("", include("kueueui.pages.comparison_actions")),
+    path("api/", include("kueueui.api.urls")),
+]
+
+handler400 = "kueueui.pages.errors.bad_request"
+handler403 = "kueueui.pages.errors.forbidden"
+handler404 = "kueueui.pages.errors.not_found"
+handler500 = "kueueui.pages.errors.crashed"

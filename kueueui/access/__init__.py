@@ -1,0 +1,1 @@
+"""Sign-in, tokens, roles and the audit log."""

@@ -1,0 +1,36 @@
+"""The record of who uploaded, exported, changed and deleted what."""
+
+import logging
+from contextlib import suppress
+
+from django.db import OperationalError
+from django.db.models import Model
+from django.http import HttpRequest
+
+from kueueui.access.gate import token_of
+from kueueui.access.proxy import client_address
+from kueueui.models import AuditEvent
+
+logger = logging.getLogger("kueueui.audit")
+
+
+def record(request: HttpRequest, action: str, subject: Model | str = "") -> None:
+    """Call it with the action "export" wherever data is offered as a file."""
+    actor = request.user.get_username() or "anonymous"
+    if token := token_of(request):
+        actor += f" (token {token.name})"
+    record_as(actor, action, subject, client_address(request))
+
+
+def record_as(actor: str, action: str, subject: Model | str = "", address: str = "") -> None:
+    text = describe(subject)[:300]
+    logger.info("%s by %r from %r: %r", action, actor, address or "this machine", text)
+    with suppress(OperationalError):  # the action has happened, and the log line above stands for it
+        AuditEvent.objects.create(actor=actor, action=action, subject=text, address=address)
+
+
+def describe(subject: Model | str) -> str:
+    if isinstance(subject, str):
+        return subject
+    name = getattr(subject, "name", "")
+    return f"{subject._meta.verbose_name} {subject.pk}" + (f" ({name})" if name else "")

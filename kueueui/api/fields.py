@@ -1,0 +1,21 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+ID_PATTERN = "[0-9]{1,18}"
+
+
+@extend_schema_field({"type": "string", "format": "uri", "description": "Its page."})
+class PageField(serializers.ReadOnlyField):
+    def __init__(self) -> None:
+        super().__init__(source="get_absolute_url")
+
+    def to_representation(self, value: Any) -> Any:
+        return self.context["request"].build_absolute_uri(value)
+
+
+@extend_schema_field({"type": "string", "nullable": True, "description": "Why it failed."})
+class ErrorField(serializers.ReadOnlyField):
+    def to_representation(self, value: Any) -> Any:
+        return value or None

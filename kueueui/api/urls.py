@@ -1,0 +1,17 @@
+from django.urls import path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularAPIView
+from rest_framework.routers import SimpleRouter
+
+from kueueui.api import comparisons, runs, snapshots
+
+router = SimpleRouter()
+router.register("snapshots", snapshots.SnapshotViewSet, "api-snapshot")
+router.register("comparisons", comparisons.ComparisonViewSet, "api-comparison")
+router.register("runs", runs.RunViewSet, "api-run")
+
+urlpatterns = [
+    *router.urls,
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("docs/", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),
+]

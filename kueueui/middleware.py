@@ -1,0 +1,45 @@
+from collections.abc import Callable
+
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
+
+from kueueui.pages.errors import storage_trouble
+from queues.models import Snapshot
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+# Plotly and the editor write inline styles; nothing runs inline scripts.
+POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def health(get_response: Handler) -> Handler:
+    """Answers /healthz before any other check, since probes come by IP address and without a sign-in."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.path != "/healthz":
+            return get_response(request)
+        try:
+            Snapshot.objects.exists()
+        except Error:
+            return HttpResponse("The database does not answer.\n", status=503, content_type="text/plain")
+        return HttpResponse("ok\n", content_type="text/plain")
+
+    return middleware
+
+
+def content_security_policy(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+class StorageTrouble(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return storage_trouble(request, error)

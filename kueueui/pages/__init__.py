@@ -1,0 +1,1 @@
+"""Pages: a module for each topic, each with its own `urlpatterns`."""

@@ -100,6 +100,7 @@ class Decoder:
     def __init__(self, *, validate: bool = True) -> None:
         self.validate = validate
         self.warnings: dict[str, str] = {}
+        self.oddities: list[str] = []
         self.skipped: Counter[str] = Counter()
         self._pod_sets: dict[bytes, PodSets] = {}
         self._generated: Counter[str] = Counter()
@@ -127,6 +128,8 @@ class Decoder:
         value: KubeObject = self._typed(json, kind, source)
         if type(value) is Workload:
             value.spec.pod_sets = self._shared_pod_sets(value.spec.pod_sets_json, source)
+        elif oddities := value.oddities():
+            self.oddities += [f"{source}: {_subject(json)}: {oddity}" for oddity in oddities]
         if self.validate:
             value.validate()
         metadata = value.metadata

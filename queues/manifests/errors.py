@@ -16,6 +16,11 @@ class InputError(Exception):
         return InputError(self.problem, source=self.source or source, subject=self.subject or subject, field=self.field)
 
 
+def listing(names: list[str]) -> str:
+    """`a, b, c and 12 more`."""
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+
+
 def refuse_unless(holds: object, field: str, problem: str) -> None:
     if not holds:
         raise InputError(problem, field=field)

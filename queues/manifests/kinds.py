@@ -25,6 +25,14 @@ _KINDS_BY_MODULE = {
     "apps": ("Deployment", "StatefulSet", "ReplicaSet"),
     "kubeflow": ("PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MPIJob"),
     "ray": ("RayJob", "RayCluster"),
+    "karmada": (
+        "Cluster",
+        "PropagationPolicy",
+        "ClusterPropagationPolicy",
+        "ResourceBinding",
+        "ClusterResourceBinding",
+        "WorkloadRebalancer",
+    ),
 }
 KIND_NAMES = {name: module for module, names in _KINDS_BY_MODULE.items() for name in names}
 

@@ -72,7 +72,8 @@ class _Reader:
         loose = clusters.pop(SINGLE, []) if home == MANAGER else []
         objects = {name: Objects(clusters.get(name, ())) for name in [home, *sorted(clusters.keys() - {home})]}
         objects[home].extend(loose)
-        warnings = [*self.decoder.warnings.values(), *(f"{source}: is empty" for source in self.empty)]
+        warnings = [*self.decoder.warnings.values(), *dict.fromkeys(self.decoder.oddities)]
+        warnings += [f"{source}: is empty" for source in self.empty]
         return Dump(objects, warnings, dict(self.decoder.skipped))
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from queues.manifests import limits
 from queues.manifests.decoding import Decoder, Document, Manifest
 from queues.manifests.dump import Objects
-from queues.manifests.errors import InputError
+from queues.manifests.errors import InputError, listing
 from queues.manifests.jobs.building import JOB_UID, Parts, group_parts, parts_of, workload_document, workload_name
 from queues.manifests.jobs.origin import deployment_of, owner_of
 from queues.manifests.kinds import KIND_NAMES
@@ -117,7 +117,7 @@ class _Reconciler:
                     self._make(manifest)
         for (_, name), pods in groups.items():
             self._make_group(name, pods)
-        self.result.notes = [(code, _worded(text, subjects)) for (code, text), subjects in self.notes.items()]
+        self.result.notes = [(code, f"{text}: {listing(subjects)}.") for (code, text), subjects in self.notes.items()]
         return self.result
 
     def _ancestors(self, manifest: Manifest) -> Iterator[Key]:
@@ -280,8 +280,3 @@ class _Reconciler:
 
     def _note(self, code: str, text: str, manifest: Manifest) -> None:
         self.notes[code, text].append(manifest.subject)
-
-
-def _worded(text: str, subjects: list[str]) -> str:
-    more = f" and {len(subjects) - 3:,} more" if len(subjects) > 3 else ""
-    return f"{text}: {', '.join(subjects[:3])}{more}."

@@ -106,6 +106,10 @@ class KubeObject(Strict, kw_only=True):
                 except ValueError as error:
                     raise InputError(str(error), field=f"metadata.annotations[{key}]") from None
 
+    def oddities(self) -> list[str]:
+        """What the API server accepts although it cannot have been meant, each as `field: problem`."""
+        return []
+
 
 class Requirement(Strict):
     key: str

@@ -1,0 +1,1 @@
+"""What runs and snapshots mean: metrics, differences, findings and advice."""

@@ -27,7 +27,10 @@ KARMADA_RESOURCES = (
     "resourcebindings.work.karmada.io",
     "propagationpolicies.policy.karmada.io",
     "clusterpropagationpolicies.policy.karmada.io",
+    "clusterresourcebindings.work.karmada.io",
     "deployments.apps",
+    "statefulsets.apps",
+    "jobs.batch",
 )
 
 # One `get` for each kind: with several, one that is absent would fail them all. Pods matter only to topology.

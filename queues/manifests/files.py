@@ -40,6 +40,24 @@ def read_file(path: Path) -> bytes:
         raise InputError(error.strerror or "cannot be read", source=str(path)) from None
 
 
+def replace_file(path: Path, data: bytes) -> None:
+    """Write a file that only its owner can read. An earlier one stays until this one is whole."""
+    import tempfile
+
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=path.resolve().parent) as folder:
+            draft = Path(folder, "draft")
+            draft.touch(0o600)
+            draft.write_bytes(data)
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise InputError(error.strerror or "cannot be written", source=str(path)) from None
+
+
 def folder_files(folder: Path) -> Iterator[File]:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()

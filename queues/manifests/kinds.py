@@ -21,6 +21,7 @@ _KINDS_BY_MODULE = {
     "workload": ("Workload",),
     "configuration": ("Configuration",),
     "kubernetes": ("Namespace", "Node", "Pod", "LimitRange", "PriorityClass", "RuntimeClass"),
+    "info": ("DumpInfo",),
     "batch": ("Job", "JobSet"),
     "apps": ("Deployment", "StatefulSet", "ReplicaSet"),
     "kubeflow": ("PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MPIJob"),

@@ -97,14 +97,17 @@ def _by_cluster(by_file: list[tuple[str, list[Manifest]]]) -> dict[str, list[Man
     return clusters
 
 
-def read_dump(files: Iterable[File], *, redact: bool, progress: Progress | None = None) -> Dump:
+def read_dump(
+    files: Iterable[File], *, redact: bool, progress: Progress | None = None, may_be_empty: bool = False
+) -> Dump:
     """Read files as a folder is read. One that comes alone is read whatever its name."""
     given = sorted(files, key=lambda file: file[0])
     sources = ", ".join(name for name, _ in given[:3])
     if len(given) > 1:
         given = [file for file in given if is_read(file[0])]
     reader = _Reader(redact)
-    return reader.dump(reader.read_folder(_draining(given), progress or (lambda _: None)), sources)
+    clusters = reader.read_folder(_draining(given), progress or (lambda _: None))
+    return Dump({SINGLE: Objects()}) if may_be_empty and not any(clusters.values()) else reader.dump(clusters, sources)
 
 
 def _draining(files: list[File]) -> Iterable[File]:

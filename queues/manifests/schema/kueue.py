@@ -14,6 +14,7 @@ from queues.manifests.schema.base import (
     LabelSelector,
     LabelValue,
     Lenient,
+    Metadata,
     Name,
     Status,
     Strict,
@@ -178,6 +179,7 @@ class ClusterQueueStatus(Status):
     flavors_reservation: tuple[FlavorUsage, ...] = ()
     pending_workloads: int | None = None
     reserving_workloads: int | None = None
+    fair_sharing: dict[str, Any] | None = None
 
 
 class ClusterQueue(KueueObject):
@@ -263,6 +265,11 @@ class LocalQueue(KueueObject):
 
     spec: LocalQueueSpec
     status: LocalQueueStatus | None = None
+
+    @classmethod
+    def routing(cls, namespace: str, name: str, cluster_queue: str) -> "LocalQueue":
+        metadata, spec = Metadata(name=name, namespace=namespace), LocalQueueSpec(cluster_queue=cluster_queue)
+        return cls(api_version=f"{GROUP}/v1beta2", kind="LocalQueue", metadata=metadata, spec=spec)
 
     @property
     def usage_history(self) -> UsageHistory | None:

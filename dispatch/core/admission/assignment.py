@@ -1,0 +1,138 @@
+"""Judging one head alone: flavors, topology, victims and partial admission."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, scan
+from dispatch.core.admission.plans import Grant, Option, Plan, Shape, Step
+from dispatch.core.admission.preemption.candidates import lift, out_of_reach, restore
+from dispatch.core.admission.preemption.search import find_victims
+from dispatch.core.admission.queues import ClusterQueue
+from dispatch.core.admission.quota import Account, Pair
+from dispatch.core.admission.topology.domains import Placement
+from dispatch.core.admission.topology.placement import place
+from dispatch.core.admission.workload import Admission, Memory, Workload
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A head, and what it could get."""
+
+    workload: Workload
+    queue: ClusterQueue
+    picks: tuple[Option, ...]
+    grant: Grant
+    mode: int  # REFUSED, FITS, or WAITS for "needs victims"
+    level: int
+    memory: Memory | None
+    victims: list[Admission] | None = None
+    placements: tuple[Placement, ...] = ()
+
+    @property
+    def acts(self) -> bool:
+        return self.mode == FITS or bool(self.victims)
+
+    @property
+    def holds_room(self) -> bool:
+        return self.mode == WAITS and not self.victims and not self.queue.reclaims_any
+
+
+def judge(
+    workload: Workload, shape: Shape, memory: Memory | None = None, allowed: Sequence[int] | None = None
+) -> Entry:
+    """`allowed` has, for each step, the flavors that may be tried."""
+    entry = _assign(workload, shape.plan, memory, allowed)
+    pod_set = shape.shrinkable
+    if pod_set is None or entry.acts:
+        return entry
+    # Success need not be monotonic, so these must be the very probes that Kueue makes.
+    low, high = 0, pod_set.spec_count - (pod_set.min_count or 0) + 1
+    while low < high:
+        cut = (low + high) // 2
+        probe = _assign(workload, shape.shrunk(cut), memory, allowed)
+        if probe.acts:
+            entry, high = probe, cut
+        else:
+            low = cut + 1
+    return entry
+
+
+def _assign(workload: Workload, plan: Plan, memory: Memory | None, allowed: Sequence[int] | None) -> Entry:
+    queue, steps = plan.queue, plan.steps
+    picks: tuple[Option, ...] = ()
+    stops: Memory = ()
+    contested: tuple[Pair, ...] = ()
+    levels = [0]
+    taken: dict[Account, int] | None = {} if len(steps) > 1 else None
+    mode, victims = FITS, None
+    for index, step in enumerate(steps):
+        start = memory[index] if memory and index < len(memory) else 0
+        choice = scan(workload, queue, step, start, allowed[index] if allowed and index < len(allowed) else -1, taken)
+        if not choice:
+            # A pod set that lacks one flavor has none.
+            mode, picks, stops, levels = REFUSED, picks[: step.first], stops[: step.first], levels[: step.first + 1]
+            break
+        option, (grade, _, level, short, victims), stop = choice
+        picks += (option,)
+        stops += (stop,)
+        levels.append(level)
+        contested += short
+        if grade != FITS:
+            mode = WAITS
+        if taken is not None:
+            for account, amount in option.charges:
+                taken[account] = taken.get(account, 0) + amount
+    grant = plan.grant(picks)
+    entry = Entry(workload, queue, picks, grant, mode, max(levels), stops if any(stops) else None)
+    if mode != REFUSED and grant.to_place != ():
+        _place(entry, contested)
+    elif mode == WAITS:
+        is_the_trial = len(steps) == len(grant.request) == 1 and contested[0].resource != "pods"
+        entry.victims = victims if is_the_trial and queue.rules.shortcuts else _search(entry, contested)
+    return entry
+
+
+def _search(entry: Entry, contested: tuple[Pair, ...]) -> list[Admission] | None:
+    # Kueue's real search, unlike its trials and its recheck, leaves out `pods` and amounts of 0.
+    request = tuple([each for each in entry.grant.request if each[1] and each[0].pair.resource != "pods"])
+    return find_victims(entry.workload, entry.queue, request, tuple(dict.fromkeys(contested)), entry.grant.to_place)
+
+
+def _place(entry: Entry, contested: tuple[Pair, ...]) -> None:
+    """Flavors were chosen on quota alone; the pods must now fit on their Nodes."""
+    requests = entry.grant.to_place
+    if requests and entry.mode == FITS and (placements := place(requests)) is not None:
+        entry.placements = placements
+        return
+    if not requests or (placements := place(requests, on_empty=True)) is None:
+        entry.mode = REFUSED
+        return
+    entry.mode, entry.placements = WAITS, placements
+    placed = {pod_set.name for request in requests for pod_set in request.pod_sets}
+    given = {item for pod_set in entry.grant.pod_sets if pod_set.name in placed for item in pod_set.flavors.items()}
+    pairs = [account.pair for account, _ in entry.grant.request]
+    entry.victims = _search(entry, (*contested, *(pair for pair in pairs if (pair.resource, pair.flavor) in given)))
+    if entry.victims:
+        lift(entry.victims)
+        entry.placements = place(requests) or ()
+        restore(entry.victims)
+
+
+def is_hopeless(shape: Shape, step: Step) -> bool:
+    """Whether every flavor surely neither fits nor has victims. Only a release on the flavor can change that."""
+    for option in step.options:
+        root = option.blocked_root
+        if root is not None and root.releases == option.blocked_at:
+            continue
+        for account, amount in option.charges:
+            if (
+                amount
+                and out_of_reach(shape.queue, shape.priority, account, amount)
+                and account.pair.resource != "pods"
+            ):
+                option.blocked_root = account.root
+                option.blocked_at = account.root.releases
+                break
+        else:
+            return False
+    return True

@@ -1,0 +1,256 @@
+"""Why a shape is not admitted, flavor by flavor, as data. It is gathered once a run has ended, and worded elsewhere."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from dispatch.core.admission.demand import Obstacle
+from dispatch.core.admission.eligibility import unsuited
+from dispatch.core.admission.flavors import WAITS, grade_flavor, is_refused, on_top_of
+from dispatch.core.admission.plans import Option, Plan, Shape, Step
+from dispatch.core.admission.queues import ClusterQueue, Flavor
+from dispatch.core.admission.quota import Account, Pair
+from dispatch.core.admission.topology.placement import most_pods, place, placement_requests
+from dispatch.core.admission.workload import Workload
+
+# From the nearest to admission to the furthest.
+Verdict = Literal[
+    "Fits", "Preempts", "NoRoomOnNodes", "Short", "TooLargeForNodes", "TooLarge", "Ineligible", "NotCovered"
+]
+VERDICTS: tuple[Verdict, ...] = (
+    "Fits",
+    "Preempts",
+    "NoRoomOnNodes",
+    "Short",
+    "TooLargeForNodes",
+    "TooLarge",
+    "Ineligible",
+    "NotCovered",
+)
+FINAL = VERDICTS[VERDICTS.index("TooLargeForNodes") :]
+Limit = Literal["nominalQuota", "borrowingLimit", "lendingLimit", "cohort"]
+NoPreemption = Literal["", "Disabled", "WouldBorrow", "NoCandidates", "NotEnough"]
+_HOLDERS_NAMED = 5
+
+
+class Holder(Struct, rename="camel"):
+    cluster_queue: str
+    used: int
+    borrowed: int
+
+
+class Shortfall(Struct, rename="camel"):
+    """In Kueue's units: millicores for CPU."""
+
+    resource: str
+    requested: int
+    available: int
+    short: int
+    ceiling: int  # the most that the queue could have in an empty cohort
+    limit: Limit
+    limit_of: str
+    held_by: list[Holder]
+
+
+class NodeRoom(Struct, rename="camel"):
+    pods: int
+    now: int
+    on_empty: int
+    level: str  # empty where the pods may spread
+    nodes: int
+
+
+class FlavorVerdict(Struct, rename="camel", omit_defaults=True):
+    pod_set: str
+    flavor: str
+    verdict: Verdict
+    resources: list[str]
+    obstacle: Obstacle | None = None
+    shortfalls: list[Shortfall] = []
+    no_preemption: NoPreemption = ""
+    nodes: NodeRoom | None = None
+
+    @property
+    def distance(self) -> tuple[int, float]:
+        return VERDICTS.index(self.verdict), max((each.short / each.requested for each in self.shortfalls), default=0.0)
+
+
+class Evidence(Struct):
+    verdicts: list[FlavorVerdict]
+    # The best flavor of the step that fares worst; None where nothing is requested.
+    decisive: FlavorVerdict | None
+    never: bool
+
+
+class Examiner:
+    """Usage must not change while one is in use."""
+
+    def __init__(self) -> None:
+        self._holders: dict[Account, list[Holder]] = {}
+        self._withholders: dict[Account, list[Account]] = {}
+        self._lowest_borrowed: dict[Account, list[tuple[int, ClusterQueue]]] = {}
+
+    def examine(self, workload: Workload, shape: Shape) -> Evidence:
+        evidence = self._examine(workload, shape.plan)
+        if pod_set := shape.shrinkable:
+            smallest = self._examine(workload, shape.shrunk(pod_set.spec_count - (pod_set.min_count or 0)))
+            return smallest if evidence.never else evidence
+        return evidence
+
+    def _examine(self, workload: Workload, plan: Plan) -> Evidence:
+        verdicts, best_by_step = [], []
+        taken: dict[Account, int] = {}
+        for step in plan.steps:
+            options = {option.flavor: option for option in step.options}
+            name = "+".join(pod_set.name for pod_set in step.pod_sets)
+            found = [
+                self._verdict(workload, plan, step, options[flavor], taken)
+                if flavor in options
+                else _ineligible(plan, step, flavor)
+                for flavor in step.considered
+            ] or [FlavorVerdict(name, "", "NotCovered", sorted(step.requests))]
+            best = min(found, key=lambda each: each.distance)
+            for option in step.options:
+                if option.flavor.name == best.flavor:
+                    taken |= dict(on_top_of(option.charges, taken))
+            verdicts += found
+            best_by_step.append(best)
+        decisive = max(best_by_step, key=lambda each: each.distance, default=None)
+        never = decisive is not None and decisive.verdict in FINAL
+        # Pod sets that are too large together for one flavor may yet be given different ones.
+        if never and decisive and decisive.verdict == "TooLarge" and _could_split(plan):
+            never = False
+        return Evidence(verdicts, decisive, never)
+
+    def _verdict(
+        self, workload: Workload, plan: Plan, step: Step, option: Option, taken: dict[Account, int]
+    ) -> FlavorVerdict:
+        queue, charges = plan.queue, on_top_of(option.charges, taken)
+        short = [(account, amount) for account, amount in charges if amount and not account.has_room(amount)]
+        too_large = [(account, amount) for account, amount in short if amount > account.ceiling]
+        verdict = FlavorVerdict(
+            "+".join(each.name for each in step.pod_sets), option.flavor.name, "Fits", list(step.requests)
+        )
+        verdict.shortfalls = [self._shortfall(account, amount) for account, amount in too_large or short]
+        verdict.nodes, on_nodes = _node_room(plan, step, option.flavor)
+        if too_large or on_nodes == "TooLargeForNodes":
+            verdict.verdict = "TooLarge" if too_large else on_nodes
+        elif not short:
+            verdict.verdict = on_nodes
+        elif (graded := grade_flavor(workload, queue, charges)) and graded.grade > WAITS:
+            verdict.verdict = "Preempts"
+        else:
+            verdict.verdict = "Short"
+        if verdict.verdict in ("Short", "NoRoomOnNodes"):
+            verdict.no_preemption = self._no_preemption(workload, queue, short or list(charges), refusable=bool(short))
+        return verdict
+
+    def _shortfall(self, account: Account, amount: int) -> Shortfall:
+        available = max(0, account.free())
+        binding, rest = account, amount
+        while binding.parent and binding.used + rest <= binding.limit:
+            rest, binding = rest - binding.spare, binding.parent
+        limit: Limit = "borrowingLimit" if binding.parent else "nominalQuota" if binding is account else "cohort"
+        name = binding.node.name
+        if limit == "cohort":
+            path = {account.node, *account.node.ancestors()}
+            withholders = [each for each in self._withheld(binding) if each.node not in path]
+            if withholders and sum(each.spare for each in withholders) >= amount - available:
+                limit, name = "lendingLimit", withholders[0].node.name
+        holders = self._held_by(binding)
+        return Shortfall(
+            account.pair.resource, amount, available, amount - available, account.ceiling, limit, name, holders
+        )
+
+    def _withheld(self, root: Account) -> list[Account]:
+        if root not in self._withholders:
+            accounts = (node.accounts.get(root.pair) for node in root.node.subtree())
+            self._withholders[root] = sorted(
+                (each for each in accounts if each and each.spare), key=lambda each: -each.spare
+            )
+        return self._withholders[root]
+
+    def _held_by(self, top: Account) -> list[Holder]:
+        if top not in self._holders:
+            holders = [
+                Holder(each.node.name, each.used, max(0, each.used - each.total))
+                for each in _queue_accounts(top)
+                if each.used
+            ]
+            self._holders[top] = sorted(holders, key=lambda each: (-each.borrowed, -each.used, each.cluster_queue))[
+                :_HOLDERS_NAMED
+            ]
+        return self._holders[top]
+
+    def _no_preemption(
+        self, workload: Workload, queue: ClusterQueue, short: list[tuple[Account, int]], *, refusable: bool
+    ) -> NoPreemption:
+        if not (queue.preempts_own or queue.reclaims or queue.preempts_for_share):
+            return "Disabled"
+        own_only = not queue.reclaims
+        below = workload.priority + queue.preempts_equals
+        own = any(priority < below for account, _ in short for priority in account.by_priority)
+        refused = refusable and any(is_refused(queue, account, amount) for account, amount in short)
+        borrows = any(account.used + amount > account.total for account, amount in short)
+        if (refused and (own or not own_only)) or (
+            borrows and not own and not own_only and not queue.may_preempt_to_borrow
+        ):
+            return "WouldBorrow"
+        others = not own_only and any(
+            other is not queue and (queue.reclaims_any or priority < workload.priority)
+            for account, _ in short
+            for priority, other in self._borrowers(account.root)
+        )
+        return "NotEnough" if own or others else "NoCandidates"
+
+    def _borrowers(self, root: Account) -> list[tuple[int, ClusterQueue]]:
+        """The two borrowing queues with the lowest priority on a pair: enough to know whether any other than one's own has prey."""
+        if root not in self._lowest_borrowed:
+            queues = [each.node for each in _queue_accounts(root) if each.used > each.total and each.node.active]
+            lowest = [
+                (_lowest_priority(queue, root.pair), queue) for queue in queues if isinstance(queue, ClusterQueue)
+            ]
+            self._lowest_borrowed[root] = sorted(lowest, key=lambda each: each[0])[:2]
+        return self._lowest_borrowed[root]
+
+
+def _queue_accounts(top: Account) -> list[Account]:
+    return [
+        node.accounts[top.pair]
+        for node in top.node.subtree()
+        if isinstance(node, ClusterQueue) and top.pair in node.accounts
+    ]
+
+
+def _lowest_priority(queue: ClusterQueue, pair: Pair) -> int:
+    return next(each.victim_order[0] for each in queue.running if each.grant.pairs & pair.bit)
+
+
+def _could_split(plan: Plan) -> bool:
+    possible = [
+        [o for o in step.options if all(amount <= account.ceiling for account, amount in o.charges)]
+        for step in plan.steps
+    ]
+    return len(possible) > 1 and all(possible) and any(len(options) > 1 for options in possible)
+
+
+def _ineligible(plan: Plan, step: Step, flavor: Flavor) -> FlavorVerdict:
+    obstacle = next(filter(None, (unsuited(plan.queue, flavor, pod_set, step.requests) for pod_set in step.pod_sets)))
+    return FlavorVerdict(
+        "+".join(each.name for each in step.pod_sets), flavor.name, "Ineligible", list(step.requests), obstacle
+    )
+
+
+def _node_room(plan: Plan, step: Step, flavor: Flavor) -> tuple[NodeRoom | None, Verdict]:
+    placed = [(pod_set, plan.counts[pod_set], [flavor]) for pod_set in step.pod_sets if plan.counts[pod_set]]
+    checks = [check for check in plan.queue.checks if check.flavors & flavor.bit and check.delays_placement]
+    requests = placement_requests(placed) if flavor.domains and not checks else None
+    if not requests:
+        return None, "Fits"
+    request = requests[0]
+    level = request.domains.levels[request.level] if request.required else ""
+    counts = most_pods(request, on_empty=False), most_pods(request, on_empty=True)
+    room = NodeRoom(request.count, *counts, level, sum(map(len, request.domains.nodes)))
+    if place(requests) is not None:
+        return room, "Fits"
+    return room, "TooLargeForNodes" if place(requests, on_empty=True) is None else "NoRoomOnNodes"

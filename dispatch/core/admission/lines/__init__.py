@@ -1,0 +1,56 @@
+"""Queueing strategies. A line holds a ClusterQueue's pending workloads and decides which one is tried next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dispatch.core.admission.queues import ClusterQueue
+    from dispatch.core.admission.workload import Workload
+
+by_rank = attrgetter("rank")
+
+
+class Line:
+    has_sticky_head = False
+    remembers_scans = True
+
+    def __init__(self, queue: ClusterQueue) -> None:
+        self.queue = queue
+        # The flavors on which the last head may be tried.
+        self.allowed = -1
+
+    def __iter__(self) -> Iterator[Workload]:
+        """Every workload in line, ready or not, in any order."""
+        raise NotImplementedError
+
+    def join(self, workload: Workload) -> None:
+        raise NotImplementedError
+
+    def leave(self, workload: Workload) -> None:
+        raise NotImplementedError
+
+    def head(self) -> Workload | None:
+        """The workload to try in this cycle."""
+        raise NotImplementedError
+
+    def park(self, head: Workload) -> bool:
+        """The head failed and has no flavor left to try. Returns whether it now steps aside until the next wake."""
+        return False
+
+    def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:
+        """Once the cluster has settled on this head: who keeps the workload from being tried."""
+        return None if head is workload else head
+
+
+def in_order(queue: ClusterQueue) -> list[Workload]:
+    """As Kueue's visibility API lists them."""
+    workloads = sorted([*queue.line, *queue.resting], key=by_rank)
+    if queue.sticky:
+        workloads.remove(queue.sticky)
+        workloads.insert(0, queue.sticky)
+    if queue.sharing:
+        workloads.sort(key=attrgetter("local_queue.standing"))
+    return workloads

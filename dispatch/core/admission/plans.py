@@ -1,0 +1,178 @@
+"""All that can be known of a shape in its queue before any usage is looked at."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from dispatch.core.admission.demand import Demand, PodSetDemand
+from dispatch.core.admission.eligibility import unsuited, wants_placement
+from dispatch.core.admission.queues import ClusterQueue, Flavor
+from dispatch.core.admission.quota import Account, Charges
+from dispatch.core.admission.topology.placement import PlacementRequest, placement_requests
+from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, PROVISIONING_CONTROLLER
+
+
+@dataclass(slots=True, eq=False)
+class Option:
+    """An eligible flavor for one step."""
+
+    flavor: Flavor
+    index: int
+    resume: int  # where the next scan starts if this one stops here
+    charges: Charges
+    # While the root's count of releases stays at this number, the option is known to be out of reach.
+    blocked_root: Account | None = None
+    blocked_at: int = -1
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """One flavor to choose: for a pod set, or a group of them, in one resource group."""
+
+    pod_sets: tuple[PodSetDemand, ...]
+    requests: dict[str, int]
+    options: list[Option]
+    first: int  # the index of these pod sets' first step
+    flavors: int = 0
+    considered: tuple[Flavor, ...] = ()  # empty where the queue does not cover the resource
+
+
+@dataclass(slots=True, eq=False)
+class PodSetGrant:
+    name: str
+    count: int
+    flavors: dict[str, str]
+
+
+@dataclass(slots=True, eq=False)
+class Grant:
+    """Flavors and amounts for a whole workload. Admissions of one shape on the same flavors share one."""
+
+    pod_sets: tuple[PodSetGrant, ...]
+    request: Charges  # what the scheduler tests
+    charges: Charges  # what is held afterwards: less where a partial admission ignored reclaimable pods
+    flavors: int
+    pairs: int = 0
+    to_place: tuple[PlacementRequest, ...] | None = ()  # None where no single topology flavor was given
+    to_place_later: tuple[PlacementRequest, ...] = ()
+    checks: list[str] = field(default_factory=list)
+    multikueue_config: str | None = None
+
+    def note_checks(self, queue: ClusterQueue) -> None:
+        for account, _ in self.request:
+            self.pairs |= account.pair.bit
+        for check in queue.checks:
+            if check.flavors & self.flavors or check.flavors == -1:
+                if check.controller == MULTIKUEUE_CONTROLLER:
+                    self.multikueue_config = check.config
+                    self.to_place = ()
+                else:
+                    self.checks.append(check.name)
+                if check.controller == PROVISIONING_CONTROLLER and self.to_place:
+                    self.to_place_later, self.to_place = self.to_place, ()
+
+
+class Plan:
+    """The steps of flavor assignment for given pod counts."""
+
+    __slots__ = ("counts", "demand", "grants", "queue", "steps")
+
+    def __init__(self, queue: ClusterQueue, demand: Demand, counts: dict[PodSetDemand, int]) -> None:
+        self.queue = queue
+        self.demand = demand
+        self.counts = counts
+        self.steps: list[Step] = []
+        self.grants: dict[tuple[Option, ...], Grant] = {}
+        together: dict[object, list[PodSetDemand]] = {}
+        for pod_set in demand.pod_sets:
+            group = pod_set.topology.pod_set_group_name if pod_set.topology else None
+            together.setdefault(group or pod_set, []).append(pod_set)
+        for pod_sets in together.values():
+            self._add_steps(tuple(pod_sets))
+
+    def _requests(self, pod_set: PodSetDemand, count: int) -> dict[str, int]:
+        requests = {resource: amount * count for resource, amount in pod_set.per_pod.items()}
+        if any("pods" in group.resources for group in self.queue.groups):
+            requests["pods"] = count
+        return requests
+
+    def _add_steps(self, pod_sets: tuple[PodSetDemand, ...]) -> None:
+        first = len(self.steps)
+        left: dict[str, int] = {}
+        for pod_set in pod_sets:
+            for resource, amount in self._requests(pod_set, self.counts[pod_set]).items():
+                left[resource] = left.get(resource, 0) + amount
+        for group in self.queue.groups:
+            requests = {resource: left.pop(resource) for resource in group.resources if resource in left}
+            if requests:
+                step = Step(pod_sets, requests, [], first, considered=tuple(flavor for flavor, _ in group.flavors))
+                for index, (flavor, accounts) in enumerate(group.flavors):
+                    if not any(unsuited(self.queue, flavor, pod_set, requests) for pod_set in pod_sets):
+                        charges = tuple([(accounts[resource], amount) for resource, amount in requests.items()])
+                        step.options.append(Option(flavor, index, (index + 1) % len(group.flavors), charges))
+                        step.flavors |= flavor.bit
+                self.steps.append(step)
+        uncovered = {resource: amount for resource, amount in left.items() if amount}
+        if uncovered and not self.queue.rules.ignore_undeclared:
+            self.steps.append(Step(pod_sets, uncovered, [], first))
+
+    def grant(self, picks: tuple[Option, ...]) -> Grant:
+        """The picks may stop short, where a pod set was refused."""
+        grant = self.grants.get(picks)
+        if grant is None:
+            grant = self.grants[picks] = self._make_grant(picks)
+        return grant
+
+    def _make_grant(self, picks: tuple[Option, ...]) -> Grant:
+        given: dict[PodSetDemand, dict[str, str]] = {pod_set: {} for pod_set in self.demand.pod_sets}
+        flavors: dict[PodSetDemand, list[Flavor]] = {pod_set: [] for pod_set in self.demand.pod_sets}
+        request: dict[Account, int] = {}
+        held: dict[Account, int] = {}
+        mask = 0
+        for step, pick in zip(self.steps, picks, strict=False):
+            mask |= pick.flavor.bit
+            for pod_set in step.pod_sets:
+                flavors[pod_set].append(pick.flavor)
+                count = self.counts[pod_set]
+                for account, _ in pick.charges:
+                    resource = account.pair.resource
+                    each = 1 if resource == "pods" else pod_set.per_pod.get(resource)
+                    if each is not None:
+                        given[pod_set][resource] = pick.flavor.name
+                        request[account] = request.get(account, 0) + each * count
+                        held[account] = held.get(account, 0) + each * min(count, pod_set.count)
+        pod_sets = tuple([PodSetGrant(each.name, self.counts[each], given[each]) for each in given])
+        charges = tuple(request.items())
+        grant = Grant(pod_sets, charges, charges if held == request else tuple(held.items()), mask)
+        to_place = [each for each in given if self.counts[each] and wants_placement(self.queue, each)]
+        if to_place:
+            grant.to_place = placement_requests([(each, self.counts[each], flavors[each]) for each in to_place])
+        grant.note_checks(self.queue)
+        return grant
+
+
+class Shape:
+    """The look-alikes of one ClusterQueue: equal in priority and in all they ask for."""
+
+    __slots__ = ("_plans", "demand", "failed_at", "only_step", "plan", "priority", "queue", "shrinkable")
+
+    def __init__(self, queue: ClusterQueue, priority: int, demand: Demand) -> None:
+        self.queue = queue
+        self.priority = priority
+        self.demand = demand
+        self.failed_at = -1  # the tree's count of wakes when this shape was last parked
+        self.plan = Plan(queue, demand, {pod_set: pod_set.count for pod_set in demand.pod_sets})
+        self._plans: dict[int, Plan] = {}
+        self.shrinkable = next(
+            (each for each in demand.pod_sets if each.min_count is not None and each.min_count < each.spec_count), None
+        )
+        # The common case, in which failure can be foreseen without a scan.
+        simple = len(self.plan.steps) == 1 and not self.shrinkable and not queue.preempts_for_share
+        self.only_step = self.plan.steps[0] if simple and queue.rules.shortcuts else None
+
+    def shrunk(self, cut: int) -> Plan:
+        """As in Kueue, a probe of partial admission ignores reclaimable pods."""
+        if cut not in self._plans:
+            counts = {each: each.spec_count - cut * (each is self.shrinkable) for each in self.demand.pod_sets}
+            self._plans[cut] = Plan(self.queue, self.demand, counts)
+        return self._plans[cut]

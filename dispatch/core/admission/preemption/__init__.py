@@ -1,0 +1,1 @@
+"""Who must go so that a workload can be admitted."""

@@ -1,0 +1,145 @@
+"""ClusterQueues and LocalQueues during a run."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from dispatch.core.admission.quota import Account, Node
+from queues.manifests.schema.kueue import (
+    MULTIKUEUE_CONTROLLER,
+    PROVISIONING_CONTROLLER,
+    ClusterQueueSpec,
+    ResourceFlavorSpec,
+)
+
+if TYPE_CHECKING:
+    from dispatch.core.admission.demand import Obstacle
+    from dispatch.core.admission.lines import Line
+    from dispatch.core.admission.plans import Shape
+    from dispatch.core.admission.sharing import Sharing
+    from dispatch.core.admission.topology.domains import Domains
+    from dispatch.core.admission.workload import Admission, Workload
+
+
+@dataclass(slots=True, eq=False)
+class Flavor:
+    """Sets of flavors are masks of their bits."""
+
+    name: str
+    bit: int
+    spec: ResourceFlavorSpec
+    levels: list[str] | None = None  # of its Topology; None for a plain flavor
+    domains: Domains | None = None  # None also where the Nodes are unknown
+
+
+@dataclass(slots=True, eq=False)
+class ResourceGroup:
+    resources: tuple[str, ...]
+    flavors: list[tuple[Flavor, dict[str, Account]]]
+
+
+@dataclass(slots=True, eq=False)
+class Check:
+    name: str
+    controller: str
+    flavors: int  # those it applies to
+    config: str = ""
+
+    @property
+    def delays_placement(self) -> bool:
+        """Pods are placed by a worker, or once Nodes have been provisioned."""
+        return self.controller in (MULTIKUEUE_CONTROLLER, PROVISIONING_CONTROLLER)
+
+
+@dataclass(slots=True, eq=False)
+class Rules:
+    """What the Configuration decides for the whole cluster."""
+
+    cluster: str
+    fair_strategies: tuple[str, ...] = ()
+    ignore_undeclared: bool = False
+    # Off only in tests, which hold each exact shortcut against the plain rule.
+    shortcuts: bool = True
+    # Whether a decision hung on a tie that Kueue breaks by chance.
+    met_tie: bool = False
+
+
+class Tree:
+    """The ClusterQueues under one root, which wake together."""
+
+    def __init__(self, root: Node) -> None:
+        self.root = root
+        self.queues: list[ClusterQueue] = []
+        self.wakes = 0
+        self.waiting: dict[ClusterQueue, None] = {}  # active queues with a workload in line
+        # What searches share while the usage stays as it is.
+        self.cache: dict[Hashable, object] = {}
+        self.orders_victims_by_usage = False
+
+
+class ClusterQueue(Node):
+    tree: Tree
+    line: Line
+
+    def __init__(self, name: str, spec: ClusterQueueSpec, rules: Rules) -> None:
+        super().__init__(name, spec.weight)
+        self.spec = spec
+        self.rules = rules
+        self.groups: list[ResourceGroup] = []
+        self.checks: list[Check] = []
+        self.inactive: Obstacle | None = None
+        self.sharing: Sharing | None = None
+        self.local_queues: list[LocalQueue] = []
+        self.shapes: dict[Hashable, Shape] = {}
+        self.running: list[Admission] = []  # every reservation, in victim order
+        self.resting: list[Workload] = []  # in back-off: they have a position, but are not in line
+        self.sticky: Workload | None = None
+        self.pending = 0
+        self.generation = 0  # counts reservations and releases
+        self.only_topology_flavors = False
+
+        preemption, fungibility = spec.preemption, spec.flavor_fungibility
+        self.preempts_own = preemption.within_cluster_queue != "Never"
+        self.preempts_equals = preemption.within_cluster_queue == "LowerOrNewerEqualPriority"
+        self.reclaims = preemption.reclaim_within_cohort != "Never" and bool(spec.parent)
+        self.reclaims_any = preemption.reclaim_within_cohort == "Any"
+        self.borrows_by_preempting = preemption.borrow_within_cohort.policy != "Never"
+        self.may_preempt_to_borrow = self.borrows_by_preempting or bool(
+            rules.fair_strategies and preemption.reclaim_within_cohort != "Never"
+        )
+        self.preempts_for_share = False
+        self.stops_to_borrow = fungibility.when_can_borrow != "TryNextFlavor"
+        self.stops_to_preempt = fungibility.when_can_preempt != "TryNextFlavor"
+        self.level_before_grade = fungibility.preference == "PreemptionOverBorrowing"
+        self.any_fit_wins = rules.shortcuts and not self.stops_to_preempt and not self.level_before_grade
+
+    @property
+    def dispatches(self) -> bool:
+        return any(check.controller == MULTIKUEUE_CONTROLLER for check in self.checks)
+
+
+@dataclass(slots=True, eq=False)
+class LocalQueue:
+    namespace: str
+    name: str
+    queue_name: str
+    queue: ClusterQueue | None
+    weight: float = 1.0
+    stop_policy: str = "None"
+    # Why no workload of this LocalQueue is in line, and why none would pass at the head.
+    held_back: Obstacle | None = None
+    flaw: Obstacle | None = None
+    minimum: dict[str, int] = field(default_factory=dict)
+    maximum: dict[str, int] = field(default_factory=dict)
+    # The rest is kept only under a `Sharing`.
+    held: dict[str, int] = field(default_factory=dict)
+    consumed: dict[str, int] = field(default_factory=dict)  # in billionths of a core or a byte
+    sampled_at: int = 0
+    workloads: int = 0  # pending or reserved
+    standing: tuple[bool, float] = (False, 0.0)  # lower goes first
+
+    @property
+    def key(self) -> str:
+        return f"{self.namespace}/{self.name}"

@@ -1,0 +1,147 @@
+"""How the LocalQueues of one ClusterQueue stand against each other. The lowest standing goes first."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import lru_cache
+from math import inf
+from typing import TYPE_CHECKING
+
+from queues.manifests.quantities import NANO, units_per_whole
+
+if TYPE_CHECKING:
+    from dispatch.core.admission.queues import ClusterQueue, LocalQueue
+    from dispatch.core.admission.quota import Charges
+    from dispatch.core.admission.workload import Admission, Workload
+
+
+def plus(held: dict[str, int], amounts: dict[str, int] | Charges, sign: int = 1) -> dict[str, int]:
+    total = dict(held)
+    items = amounts.items() if isinstance(amounts, dict) else [(each.pair.resource, n) for each, n in amounts]
+    for resource, amount in items:
+        total[resource] = total.get(resource, 0) + sign * amount
+    return total
+
+
+def is_below(held: dict[str, int], minimum: dict[str, int]) -> bool:
+    return any(held.get(resource, 0) < floor for resource, floor in minimum.items())
+
+
+class Sharing:
+    orders_victims = False
+    # Whether `held` counts a workload from its reservation, or only once it runs.
+    counts_reservations = False
+
+    def __init__(self) -> None:
+        self.changed: dict[LocalQueue, None] = {}  # whose standing the line has yet to see
+
+    def hold(self, local_queue: LocalQueue, admission: Admission, sign: int) -> None:
+        local_queue.held = plus(local_queue.held, admission.grant.charges, sign)
+
+    def count(self, local_queue: LocalQueue, change: int) -> None:
+        local_queue.workloads += change
+
+    def bars(self, workload: Workload) -> str | None:
+        """The resource in which the workload would pass its LocalQueue's maximum."""
+        return None
+
+
+class UsageSharing(Sharing):
+    """Kueue's admission fair sharing: by decayed past usage."""
+
+    orders_victims = True
+
+    def __init__(self, half_life: int, interval: int, weights: dict[str, float]) -> None:
+        super().__init__()
+        self.half_life = half_life
+        self.interval = interval
+        self.weights = weights
+
+    def sample(self, local_queue: LocalQueue, now: int) -> None:
+        self._fold(local_queue, now)
+        self.rank(local_queue)
+
+    def admit(self, local_queue: LocalQueue, workload: Workload, now: int) -> None:
+        """The newcomer is already in `held`. Its entry penalty follows the sample."""
+        self._fold(local_queue, now)
+        penalty, _ = _factors(self.interval, self.half_life)
+        _add_scaled(local_queue.consumed, workload.demand.totals, penalty)
+        self.rank(local_queue)
+
+    def _fold(self, local_queue: LocalQueue, now: int) -> None:
+        fresh, (kept, of) = _factors(now - local_queue.sampled_at, self.half_life)
+        local_queue.sampled_at = now
+        local_queue.consumed = {resource: amount * kept // of for resource, amount in local_queue.consumed.items()}
+        _add_scaled(local_queue.consumed, local_queue.held, fresh)
+
+    def rank(self, local_queue: LocalQueue) -> None:
+        usage = 0.0
+        for resource, amount in sorted(local_queue.consumed.items()):
+            usage += self.weights.get(resource, 1.0) * (amount / NANO)
+        local_queue.standing = (False, usage / local_queue.weight if local_queue.weight else inf)
+        self.changed[local_queue] = None
+
+
+Ratio = tuple[int, int]
+
+
+@lru_cache(maxsize=4096)
+def _factors(elapsed: int, half_life: int) -> tuple[Ratio, Ratio]:
+    """The weights of the new and the old, each exactly as its shortest decimal form, which is how Kueue multiplies."""
+    alpha = 1.0 - 0.5 ** (elapsed / half_life) if half_life else 0.0
+    return Fraction(repr(alpha)).as_integer_ratio(), Fraction(repr(1.0 - alpha)).as_integer_ratio()
+
+
+def _add_scaled(consumed: dict[str, int], amounts: dict[str, int], factor: Ratio) -> None:
+    for resource, amount in amounts.items():
+        nanos = amount * (NANO // units_per_whole(resource))
+        consumed[resource] = consumed.get(resource, 0) + nanos * factor[0] // factor[1]
+
+
+class WeightedShare(Sharing):
+    """Proposed: by usage now, against the weights of the LocalQueues that have work."""
+
+    counts_reservations = True
+
+    def __init__(self, queue: ClusterQueue) -> None:
+        super().__init__()
+        resources = {resource for group in queue.groups for resource in group.resources}
+        self.reach = {resource: queue.total_of(resource, "ceiling") for resource in resources}
+        self.active_weight = 0
+
+    def share(self, held: dict[str, int]) -> Fraction:
+        top, of = 0, 1
+        for resource, amount in held.items():
+            if (reach := self.reach.get(resource)) and amount * of > top * reach:
+                top, of = amount, reach
+        return Fraction(top, of)
+
+    def entitlement(self, local_queue: LocalQueue) -> Fraction:
+        return Fraction(_exact_weight(local_queue), self.active_weight or 1)
+
+    def count(self, local_queue: LocalQueue, change: int) -> None:
+        was_active = local_queue.workloads > 0
+        super().count(local_queue, change)
+        self.active_weight += _exact_weight(local_queue) * ((local_queue.workloads > 0) - was_active)
+
+    def hold(self, local_queue: LocalQueue, admission: Admission, sign: int) -> None:
+        super().hold(local_queue, admission, sign)
+        self.rank(local_queue)
+
+    def rank(self, local_queue: LocalQueue) -> None:
+        share, weight = self.share(local_queue.held), _exact_weight(local_queue)
+        # One division of integers, so that equal ratios tie exactly.
+        ratio = share.numerator * NANO / (share.denominator * weight) if weight else inf
+        local_queue.standing = (not is_below(local_queue.held, local_queue.minimum), ratio)
+        self.changed[local_queue] = None
+
+    def bars(self, workload: Workload) -> str | None:
+        local_queue, asked = workload.local_queue, workload.demand.totals
+        for resource, most in local_queue.maximum.items() if local_queue else ():
+            if local_queue and asked.get(resource) and local_queue.held.get(resource, 0) + asked[resource] > most:
+                return resource
+        return None
+
+
+def _exact_weight(local_queue: LocalQueue) -> int:
+    return round(local_queue.weight * NANO)

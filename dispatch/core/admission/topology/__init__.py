@@ -1,0 +1,1 @@
+"""Topology-aware scheduling: whether, and where, pods fit on Nodes."""

@@ -1,0 +1,205 @@
+"""The Nodes of a topology flavor as a tree of domains, and how many pods of one kind each domain holds."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+from dispatch.core.admission.demand import PodSetDemand
+from queues.manifests.decoding import fingerprint
+from queues.manifests.quantities import to_units
+from queues.manifests.schema.kubernetes import Node
+from queues.manifests.schema.kueue import HOSTNAME
+from queues.manifests.schema.pods import Toleration, untolerated
+
+Path = tuple[str, ...]
+_MOST_PODS = 2**31 - 1
+_MOST_TABLES = 256
+
+
+class Domains:
+    """Domains are numbered level by level in path order, so that a lower number wins a tie by path."""
+
+    def __init__(
+        self,
+        flavor: str,
+        levels: list[str],
+        nodes: list[Node],
+        other_pods: dict[str, dict[str, int]],
+        tolerations: tuple[Toleration, ...],
+    ) -> None:
+        self.flavor = flavor
+        self.levels = levels
+        self.tolerations = tolerations
+        self.by_hostname = levels[-1] == HOSTNAME
+        members: dict[Path, list[Node]] = {}
+        for node in nodes:
+            members.setdefault(tuple(node.metadata.labels[level] for level in levels), []).append(node)
+        self.paths = [sorted({path[: depth + 1] for path in members}) for depth in range(len(levels))]
+        self.nodes = [members[path] for path in self.paths[-1]]
+        self.parents: list[list[int]] = [[0] * len(self.paths[0])]
+        self.children: list[list[list[int]]] = []
+        for above, below in zip(self.paths, self.paths[1:], strict=False):
+            number = {path: index for index, path in enumerate(above)}
+            self.parents.append([number[path[:-1]] for path in below])
+            self.children.append([[] for _ in above])
+            for child, parent in enumerate(self.parents[-1]):
+                self.children[-1][parent].append(child)
+        self.leaves = {self.recorded_form(leaf): leaf for leaf in range(len(self.nodes))}
+        self.capacity = [_capacity(each, other_pods) for each in self.nodes]
+        self.left = [dict(each) for each in self.capacity]
+        self.changes: list[int] = []  # the leaves whose room changed, in order
+        self.twins: list[Domains] = []  # other flavors that see this one's placements, by hostname
+        self._tables: dict[Hashable, Table] = {}
+
+    def recorded_form(self, leaf: int) -> Path:
+        """As a topologyAssignment names it."""
+        path = self.paths[-1][leaf]
+        return path[-1:] if self.by_hostname else path
+
+    def use(self, cost: dict[str, int], pods: Iterable[tuple[int, int]], sign: int) -> None:
+        for leaf, count in pods:
+            left = self.left[leaf]
+            for resource, amount in cost.items():
+                left[resource] = left.get(resource, 0) - sign * amount * count
+            self.changes.append(leaf)
+
+    def table(self, kind: PodKind, *, on_empty: bool) -> Table:
+        table = self._tables.pop((kind.key, on_empty), None) or Table(self, kind, on_empty)
+        self._tables[kind.key, on_empty] = table
+        if len(self._tables) > _MOST_TABLES:
+            del self._tables[next(iter(self._tables))]
+        table.catch_up()
+        return table
+
+    def admits(self, leaf: int, pod_set: PodSetDemand) -> bool:
+        """Nodes are filtered only where each is a leaf of its own."""
+        if not self.by_hostname:
+            return True
+        node, pod = self.nodes[leaf][0], pod_set.pod
+        tainted = node.spec.taints and untolerated(node.spec.taints, pod.tolerations + self.tolerations)
+        return not tainted and pod.suits_node(node.metadata.name, node.metadata.labels)
+
+
+def _capacity(nodes: list[Node], other_pods: dict[str, dict[str, int]]) -> dict[str, int]:
+    capacity: dict[str, int] = {}
+    for node in nodes:
+        for resource, nanos in node.status.allocatable.items():
+            capacity[resource] = capacity.get(resource, 0) + to_units(resource, nanos)
+        for resource, amount in other_pods.get(node.metadata.name, {}).items():
+            capacity[resource] = capacity.get(resource, 0) - amount
+    return capacity
+
+
+def pods_in(left: dict[str, int], cost: dict[str, int]) -> int:
+    count = _MOST_PODS
+    for resource, amount in cost.items():
+        if amount > 0 and (fitting := left.get(resource, 0) // amount) < count:
+            count = fitting
+    return count if count > 0 else 0
+
+
+@dataclass(slots=True, eq=False)
+class PodKind:
+    """All that decides how many of a request's pods a domain holds."""
+
+    workers: PodSetDemand
+    leader: dict[str, int] | None  # what the leader of a group costs
+    slice_level: int
+    slice_size: int
+    multiples: tuple[int, ...]  # by level: a domain counts toward its parent in whole multiples of this
+    key: Hashable = None
+
+    def __post_init__(self) -> None:
+        pod = self.workers.pod
+        filters = (pod.node_selector, pod.required_terms, pod.tolerations)
+        self.key = fingerprint(
+            (self.workers.on_node, self.leader, filters, self.slice_level, self.slice_size, self.multiples)
+        )
+
+
+class Table:
+    """By level and domain: the pods it holds, in slices too, and beside a leader (-1 where no leader fits)."""
+
+    def __init__(self, domains: Domains, kind: PodKind, on_empty: bool) -> None:
+        self.domains = domains
+        self.kind = kind
+        self.on_empty = on_empty
+        self.open = [domains.admits(leaf, kind.workers) for leaf in range(len(domains.nodes))]
+        self.pods = [[0] * len(paths) for paths in domains.paths]
+        self.units = [[0] * len(paths) for paths in domains.paths] if kind.slice_size > 1 else self.pods
+        self.with_leader = [[-1] * len(paths) for paths in domains.paths] if kind.leader is not None else []
+        self.seen = len(domains.changes)
+        self._recount(range(len(domains.nodes)))
+
+    def catch_up(self) -> None:
+        changes = self.domains.changes
+        if not self.on_empty and self.seen < len(changes):
+            many = len(changes) - self.seen > len(self.open)
+            self._recount(range(len(self.open)) if many else set(changes[self.seen :]))
+            self.seen = len(changes)
+
+    def _recount(self, leaves: Iterable[int]) -> None:
+        domains, kind = self.domains, self.kind
+        rooms, cost = domains.capacity if self.on_empty else domains.left, kind.workers.on_node
+        level = len(self.pods) - 1
+        changed = []
+        for leaf in leaves:
+            if self.open[leaf]:
+                count = pods_in(rooms[leaf], cost)
+                if count != self.pods[level][leaf] or kind.leader is not None:
+                    self.pods[level][leaf] = count
+                    changed.append(leaf)
+                if kind.leader is not None:
+                    rest = {name: amount - kind.leader.get(name, 0) for name, amount in rooms[leaf].items()}
+                    self.with_leader[level][leaf] = pods_in(rest, cost) if pods_in(rooms[leaf], kind.leader) else -1
+        while True:
+            if self.units is not self.pods and level == kind.slice_level:
+                for domain in changed:
+                    self.units[level][domain] = self.pods[level][domain] // kind.slice_size
+            if not level or not changed:
+                return
+            changed = list({domains.parents[level][domain] for domain in changed})
+            level -= 1
+            for domain in changed:
+                self._sum_children(level, domain)
+
+    def _sum_children(self, level: int, domain: int) -> None:
+        children = self.domains.children[level][domain]
+        span = slice(children[0], children[-1] + 1)
+        below, multiple = self.pods[level + 1][span], self.kind.multiples[level + 1]
+        total = self.pods[level][domain] = sum(below) if multiple == 1 else sum(n - n % multiple for n in below)
+        if self.units is not self.pods and level < self.kind.slice_level:
+            self.units[level][domain] = sum(self.units[level + 1][span])
+        if self.with_leader:
+            losses = [
+                n - beside for n, beside in zip(below, self.with_leader[level + 1][span], strict=True) if beside >= 0
+            ]
+            self.with_leader[level][domain] = total - min(losses) if losses else -1
+
+
+@dataclass(slots=True, eq=False)
+class Placement:
+    """Where the pods of one pod set go."""
+
+    domains: Domains
+    pod_set: str
+    cost: dict[str, int]
+    pods: list[tuple[int, int]]  # leaf, count
+
+    def occupy(self) -> None:
+        self.domains.use(self.cost, self.pods, 1)
+
+    def vacate(self) -> None:
+        self.domains.use(self.cost, self.pods, -1)
+
+    def mirror(self, sign: int) -> None:
+        """Other flavors on the same Nodes learn of a reservation only between cycles."""
+        for twin in self.domains.twins:
+            named = ((twin.leaves.get(self.domains.recorded_form(leaf)), count) for leaf, count in self.pods)
+            twin.use(self.cost, [(leaf, count) for leaf, count in named if leaf is not None], sign)
+
+    def has_room(self) -> bool:
+        """Kueue's recheck does not count `pods`."""
+        cost = {resource: amount for resource, amount in self.cost.items() if resource != "pods"}
+        return all(pods_in(self.domains.left[leaf], cost) >= count for leaf, count in self.pods)

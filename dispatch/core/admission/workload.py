@@ -1,0 +1,116 @@
+"""A workload during a run, and its admissions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dispatch.core.admission.demand import Demand, Obstacle
+    from dispatch.core.admission.lines.best_effort import Lane
+    from dispatch.core.admission.plans import Grant, Shape
+    from dispatch.core.admission.queues import ClusterQueue, LocalQueue
+    from dispatch.core.admission.topology.domains import Placement
+    from dispatch.core.fleet.offers import Offer
+    from queues.manifests.schema.workload import Workload as WorkloadObject
+
+PENDING = "pending"
+RESERVED = "reserved"
+RUNNING = "running"
+FINISHED = "finished"
+INACTIVE = "inactive"
+# Not in the contract: a workload that has not been created yet, or was deleted, is not listed as waiting.
+ABSENT = "absent"
+
+PREEMPTED = "preempted"
+EVICTED = "evicted"
+
+# For each step of a plan, the index of the flavor at which the next scan starts.
+Memory = tuple[int, ...]
+
+
+class Workload:
+    """Times are seconds since the start of the run."""
+
+    __slots__ = (
+        "admission",
+        "admissions",
+        "backoffs",
+        "created",
+        "demand",
+        "flaw",
+        "held_back",
+        "lane",
+        "local_queue",
+        "memory",
+        "memory_stamp",
+        "name",
+        "namespace",
+        "offer",
+        "past_execution",
+        "priority",
+        "queued",
+        "rank",
+        "runtime",
+        "runtime_source",
+        "shape",
+        "source",
+        "state",
+        "uid",
+    )
+
+    demand: Demand
+    rank: tuple[int, int, str]  # the queue order: priority, queue time, uid
+    priority: int
+    memory_stamp: tuple[int, int]  # the cycle, and the queue's generation, when the memory was made
+    lane: Lane
+
+    def __init__(self, source: WorkloadObject, created: int, uid: str) -> None:
+        self.source = source
+        self.namespace = source.metadata.namespace
+        self.name = source.metadata.name
+        self.uid = uid
+        self.created = created
+        self.runtime: int | None = None  # None never ends
+        self.runtime_source = ""
+        self.local_queue: LocalQueue | None = None
+        self.shape: Shape | None = None  # None where it has no ClusterQueue
+        self.flaw: Obstacle | None = None  # found when it reaches the head
+        self.held_back: Obstacle | None = None  # keeps it out of the queue
+        self.state = ABSENT
+        self.queued = False
+        self.memory: Memory | None = None
+        self.admission: Admission | None = None
+        self.admissions: list[Admission] = []  # those that led to running
+        self.past_execution = 0
+        self.backoffs = 0
+        self.offer: Offer | None = None  # of a copy on a MultiKueue worker: what it was made for
+
+    @property
+    def key(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    @property
+    def queue_time(self) -> int:
+        return self.rank[1]
+
+    def queue_at(self, time: int) -> None:
+        self.rank = (-self.priority, time, self.uid)
+
+
+@dataclass(slots=True, eq=False)
+class Admission:
+    """A quota reservation, from the cycle that made it to its release."""
+
+    workload: Workload
+    queue: ClusterQueue
+    grant: Grant
+    placements: tuple[Placement, ...]
+    reserved_at: int
+    victim_order: tuple[int, int, str]  # low priority, then the latest reservation, then uid
+    recorded: bool = False  # in the snapshot, not made by this run
+    at: int | None = None  # when it began to run
+    until: int | None = None
+    end: str | None = None
+    preempted_by: Workload | None = None
+    offer: Offer | None = None  # on a MultiKueue manager

@@ -1,0 +1,1 @@
+"""From typed objects to the engine's own types."""

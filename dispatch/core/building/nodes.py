@@ -1,0 +1,49 @@
+"""The Nodes of each topology flavor, less what other pods take from them."""
+
+from dispatch.core.admission.cluster import Cluster
+from dispatch.core.admission.queues import Flavor
+from dispatch.core.admission.sharing import plus
+from dispatch.core.admission.topology.domains import Domains
+from dispatch.core.building.gaps import Gaps
+from dispatch.core.building.requests import Requests
+from queues.manifests.dump import Objects
+from queues.manifests.schema.kubernetes import Node, Pod
+
+_PLACED_BY_KUEUE = tuple(
+    f"kueue.x-k8s.io/podset-{kind}-topology" for kind in ("required", "preferred", "unconstrained", "slice-required")
+)
+
+
+def labelled_for(flavor: Flavor, node: Node) -> bool:
+    return flavor.spec.node_labels.items() <= node.metadata.labels.items()
+
+
+def attach_nodes(cluster: Cluster, objects: Objects, requests: Requests, gaps: Gaps) -> None:
+    flavors = [flavor for flavor in cluster.flavors.values() if flavor.levels]
+    if not flavors:
+        return
+    if not objects.has(Node):
+        for flavor in flavors:
+            gaps.assume("Node", flavor.name)
+        return
+    nodes = [node for node in objects.named(Node).values() if node.usable]
+    other_pods = _other_pods(objects, requests)
+    for flavor in flavors:
+        levels = flavor.levels or []
+        members = [node for node in nodes if labelled_for(flavor, node) and set(levels) <= node.metadata.labels.keys()]
+        flavor.domains = Domains(flavor.name, levels, members, other_pods, flavor.spec.tolerations)
+    by_hostname = [flavor.domains for flavor in flavors if flavor.domains and flavor.domains.by_hostname]
+    for domains in by_hostname:
+        domains.twins = [
+            each for each in by_hostname if each is not domains and each.leaves.keys() & domains.leaves.keys()
+        ]
+
+
+def _other_pods(objects: Objects, requests: Requests) -> dict[str, dict[str, int]]:
+    taken: dict[str, dict[str, int]] = {}
+    for pod in objects.all(Pod):
+        node = pod.spec.node_name
+        placed = any(key.startswith(_PLACED_BY_KUEUE) for key in pod.metadata.annotations)
+        if node and not placed and pod.status.phase not in ("Succeeded", "Failed"):
+            taken[node] = plus(taken.get(node, {}), requests.on_node(pod.spec))
+    return taken

@@ -1,0 +1,49 @@
+"""All that is stored of a run, so that no page ever has to simulate."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from dispatch.analysis.agreement import agreement
+from dispatch.analysis.caveats import caveats, mostly_guessed, runtime_sources
+from dispatch.analysis.livelock import describe_loop
+from dispatch.analysis.metrics import preferred_workers, summary
+from dispatch.analysis.result import result_json
+from dispatch.analysis.run import Outcome, collector_paused
+from dispatch.analysis.tables import history, queues
+
+
+@dataclass
+class Report:
+    summary: dict[str, Any]
+    result: bytes
+    documents: dict[str, bytes]
+    tables: dict[str, pl.DataFrame]
+
+
+def build_report(outcome: Outcome) -> Report:
+    with collector_paused():
+        documents: dict[str, object] = {"about": about(outcome)}
+        if outcome.options.mode == "now" and not outcome.scenario:
+            documents["agreement"] = agreement(outcome)
+        tables = history.tables(outcome) | queues.tables(outcome)
+        encoded = {name: msgspec.json.encode(document) for name, document in documents.items()}
+        return Report(msgspec.to_builtins(summary(outcome)), result_json(outcome), encoded, tables)
+
+
+def about(outcome: Outcome) -> dict[str, object]:
+    """What a reader must know before trusting the run's numbers."""
+    simulation, sources = outcome.simulation, runtime_sources(outcome)
+    return {
+        "takenAt": outcome.taken_at,
+        "version": outcome.version,
+        "clusters": list(simulation.sites),
+        "preferredWorkers": preferred_workers(outcome),
+        "caveats": caveats(outcome),
+        "runtimes": sources,
+        "runtimesGuessed": mostly_guessed(sources, outcome),
+        "arrivalsEnd": outcome.edited.arrivals_end,
+        "livelock": simulation.livelock and describe_loop(simulation.livelock),
+    }

@@ -1,0 +1,178 @@
+"""The one way to run a snapshot under a scenario. Pages, the API and commands all come through here."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from dispatch.analysis.reasons import Reasons
+from dispatch.analysis.runtimes import Runtimes
+from dispatch.core.admission.workload import ABSENT, Workload
+from dispatch.core.clock import Mode, Settings
+from dispatch.core.simulation import Simulation
+from dispatch.core.site import Site
+from dispatch.scenarios.editing import Edited, apply_scenario
+from queues.manifests.decoding import Manifest
+from queues.manifests.dump import Dump, Objects
+from queues.manifests.kinds import KIND_NAMES
+from queues.manifests.schema.base import Status
+from queues.manifests.schema.configuration import Controller
+from queues.manifests.schema.workload import Workload as WorkloadObject
+
+if TYPE_CHECKING:
+    from dispatch.core.fleet.karmada import Placement
+    from queues.manifests.jobs import JobLink
+
+MODELLED_VERSION = "0.19.2"
+_JOB_MODULES = {"batch", "apps", "kubeflow", "ray"}
+
+
+class RunOptions(Struct, frozen=True, omit_defaults=True):
+    mode: Mode = "now"
+    at: int | None = None  # seconds since 1970; the snapshot's latest timestamp if not given
+    seed: int = 0
+    default_runtime: int | None = None
+    version: str | None = None  # of Kueue, where the dump does not say
+    horizon: int | None = None  # seconds after which the run stops
+
+
+@dataclass
+class Outcome:
+    """A run and what went into it. Reasons, figures and tables are worked out from it only when asked for."""
+
+    dump: Dump
+    scenario: Sequence[Manifest]
+    options: RunOptions
+    edited: Edited
+    simulation: Simulation
+    taken_at: int
+    jobs: "dict[tuple[str, str], JobLink]" = field(default_factory=dict)
+    runtimes: dict[str, Runtimes] = field(default_factory=dict)
+
+    @property
+    def start(self) -> int:
+        return self.simulation.settings.start
+
+    @property
+    def end(self) -> int:
+        """In seconds since the start."""
+        return self.simulation.clock.now
+
+    @cached_property
+    def version(self) -> str | None:
+        controllers = self.edited.clusters[self.dump.home_name].all(Controller)
+        return (self.options.version or "").removeprefix("v") or (controllers and controllers[0].release) or None
+
+    def workloads(self) -> Iterator[tuple[Site, Workload]]:
+        """Each once, with the cluster it was submitted to."""
+        for site in self.simulation.sites.values():
+            for workload in site.workloads:
+                if workload.state is not ABSENT or workload.admissions:
+                    yield site, workload
+
+    @cached_property
+    def reasons(self) -> Reasons:
+        return Reasons(self.simulation)
+
+    @cached_property
+    def placements(self) -> "list[Placement]":
+        """Karmada's."""
+        after = self.edited.clusters[self.dump.home_name]
+        if not any(KIND_NAMES.get(kind) == "karmada" for kind in after.by_kind):
+            return []
+        from dispatch.core.fleet import karmada
+
+        return karmada.schedule(self.dump.home, after, rebalance=self.edited.rebalance)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A run makes many objects and frees few, so looking for garbage meanwhile is a fifth of its time wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def simulate(
+    dump: Dump, scenario: Sequence[Manifest], options: RunOptions, progress: Callable[[float], None] | None = None
+) -> Outcome:
+    with collector_paused():
+        outcome = prepare(dump, scenario, options)
+        outcome.simulation.run(progress)
+    return outcome
+
+
+def prepare(dump: Dump, scenario: Sequence[Manifest], options: RunOptions, *, shortcuts: bool = True) -> Outcome:
+    """Everything short of `simulation.run()`, before which a caller may still change each workload's runtime."""
+    earliest, latest = time_span(dump)
+    taken_at = latest if options.at is None else options.at
+    edited = apply_scenario(dump, scenario)
+    jobs: dict[tuple[str, str], JobLink] = {}
+    clusters = {name: _with_jobs(objects, edited, jobs) for name, objects in edited.clusters.items()}
+    changes = [(at, name, _with_jobs(objects, None, {})) for at, name, objects in edited.changes]
+    start = taken_at
+    if options.mode == "replay":
+        unedited = all(clusters[name] is dump.clusters.get(name) for name in clusters)
+        first = earliest if unedited else time_span(Dump(clusters))[0]
+        start = taken_at if first is None else first
+        taken_at = max(taken_at, start)
+    settings = Settings(
+        options.mode,
+        start,
+        taken_at,
+        options.seed,
+        options.horizon,
+        edited.check_delay,
+        edited.startup_delay,
+        shortcuts,
+    )
+    outcome = Outcome(dump, scenario, options, edited, Simulation(clusters, settings, changes), taken_at, jobs)
+    of_jobs = {key: link.runtime for key, link in jobs.items() if link.runtime is not None}
+    for name, site in outcome.simulation.sites.items():
+        outcome.runtimes[name] = Runtimes(site, options.default_runtime, of_jobs)
+        if options.mode != "now":
+            outcome.runtimes[name].assign()
+    return outcome
+
+
+def _with_jobs(objects: Objects, edited: Edited | None, links: "dict[tuple[str, str], JobLink]") -> Objects:
+    if not any(kind == "Pod" or KIND_NAMES.get(kind) in _JOB_MODULES for kind in objects.by_kind):
+        return objects
+    from queues.manifests.jobs import workloads_from_jobs
+
+    made = workloads_from_jobs(objects)
+    links |= made.jobs
+    if edited:
+        edited.notes += made.notes
+    objects = objects.copy()
+    objects.extend(made.workloads)
+    return objects
+
+
+def time_span(dump: Dump) -> tuple[int | None, int]:
+    """When the first Workload was created, and the latest timestamp of all; in seconds since 1970."""
+    if "time span" not in dump.derived:
+        created, times = [], []
+        for objects in dump.clusters.values():
+            created += [time for each in objects.all(WorkloadObject) if (time := each.metadata.creation_timestamp)]
+            for manifest in objects:
+                value = manifest.value
+                if manifest.kind != "Workload" and value.metadata.creation_timestamp:
+                    times.append(value.metadata.creation_timestamp)
+                if isinstance(status := getattr(value, "status", None), Status):
+                    times += [time for each in status.conditions if (time := each.last_transition_time)]
+        latest = max(created + times, default=None)
+        dump.derived["time span"] = (
+            int(min(created).timestamp()) if created else None,
+            int(latest.timestamp()) if latest else 0,
+        )
+    span: tuple[int | None, int] = dump.derived["time span"]
+    return span

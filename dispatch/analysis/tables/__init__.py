@@ -1,0 +1,14 @@
+"""A run as flat tables. Times are seconds since the run's start; amounts are floats in Kueue's units (millicores for CPU)."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import polars as pl
+
+
+def frame(schema: Mapping[str, Any], rows: Iterable[tuple[object, ...]]) -> pl.DataFrame:
+    """Built by column, which is several times quicker than by row."""
+    columns = list(zip(*rows, strict=True)) or [()] * len(schema)
+    return pl.DataFrame(
+        [pl.Series(name, values, kind) for (name, kind), values in zip(schema.items(), columns, strict=True)]
+    )

@@ -1,0 +1,104 @@
+"""What the commands that need no server share: their inputs, and how they refuse bad ones."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from dispatch.analysis.run import RunOptions, collector_paused
+from queues.manifests.decoding import Manifest
+from queues.manifests.dump import Dump
+from queues.manifests.errors import InputError
+from queues.manifests.files import folder_files, read_file
+from queues.manifests.quantities import parse_duration
+from queues.manifests.reading import read_manifests, read_paths
+
+
+def seconds(text: str) -> int:
+    try:
+        return int(parse_duration(text))
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def moment(text: str) -> int:
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        time = None
+    if time is None or time.tzinfo is None:
+        raise ArgumentTypeError(f"{text!r} is not a time with its zone, such as 2026-01-01T09:00:00Z")
+    return int(time.timestamp())
+
+
+def read_scenario(path: Path) -> list[Manifest]:
+    """A file of manifests, or a folder of them."""
+    files = (
+        [(f"{path}/{name}", data) for name, data in folder_files(path)]
+        if path.is_dir()
+        else [(str(path), read_file(path))]
+    )
+    return [manifest for name, data in files for manifest in read_manifests(name, data, redact=False)]
+
+
+class SnapshotCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--force-color",
+    }
+    scenario_help = "manifests to apply first; may be given more than once"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "paths", nargs="+", type=Path, metavar="PATH", help="a dump: a file, a folder or an archive"
+        )
+        parser.add_argument(
+            "--scenario", type=Path, action="append", default=[], metavar="FILE", help=self.scenario_help
+        )
+        parser.add_argument("--mode", choices=["now", "forecast", "replay"], default="now")
+        parser.add_argument(
+            "--at", type=moment, metavar="TIME", help="when the dump was taken (default: its latest timestamp)"
+        )
+        parser.add_argument(
+            "--seed", type=int, default=0, help="decides races and the ties that Kueue breaks by chance"
+        )
+        parser.add_argument(
+            "--runtime", type=seconds, metavar="DURATION", help="for workloads of which nothing is known (default: 1h)"
+        )
+        parser.add_argument("--kueue-version", metavar="VERSION", help="where the dump lacks Kueue's Deployment")
+        parser.add_argument("--format", choices=["table", "json"], default="table")
+
+    def handle(self, *args: str, **options: Any) -> None:
+        try:
+            with collector_paused():
+                dump = read_paths([Path(path) for path in options["paths"]])
+                scenarios = [(Path(path).stem, read_scenario(Path(path))) for path in _listed(options["scenario"])]
+                for warning in dump.warnings:
+                    self.stderr.write(f"warning: {warning}")
+                at = moment(options["at"]) if isinstance(options["at"], str) else options["at"]
+                run = RunOptions(options["mode"], at, options["seed"], options["runtime"], options["kueue_version"])
+                self.answer(dump, scenarios, run, options)
+        except InputError as error:
+            raise CommandError(str(error)) from None
+
+    def answer(
+        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
+    ) -> None:
+        raise NotImplementedError
+
+
+def _listed(value: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
+    """`call_command` passes a keyword option as it was given."""
+    return [value] if isinstance(value, str | Path) else value
+
+
+def together(scenarios: list[tuple[str, list[Manifest]]]) -> list[Manifest]:
+    return [manifest for _, manifests in scenarios for manifest in manifests]

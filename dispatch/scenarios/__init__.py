@@ -1,0 +1,1 @@
+"""Edits to a snapshot: objects in, objects out."""

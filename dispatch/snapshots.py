@@ -20,7 +20,7 @@ from queues.manifests.files import MANIFEST_SUFFIXES
 from queues.manifests.reading import read_dump
 from queues.models import Snapshot, SnapshotBlob
 
-QUICK_BYTES = 8 * 2**20
+QUICK_BYTES = 4 * 2**20
 QUICK_ARCHIVE_BYTES = QUICK_BYTES // 20
 STATED_FIELDS = ("taken_at", "kueue_version", "typical_runtime")
 

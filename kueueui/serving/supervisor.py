@@ -30,15 +30,17 @@ RETENTION_SECONDS = 3600
 
 
 class Worker:
-    def __init__(self, queues: str, slots: int) -> None:
-        self.queues, self.slots = queues, slots
+    """Each has one slot, so that a job which kills its process takes no other job with it."""
+
+    def __init__(self, queues: str) -> None:
+        self.queues = queues
         self.id = uuid.uuid4().hex
         self.lifeline, theirs = socket.socketpair()
         # The worker runs this very code, whatever the current folder holds.
         search_path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "kueueui.serving.worker", str(theirs.fileno()), queues, str(slots)],
+                [sys.executable, "-P", "-m", "kueueui.serving.worker", str(theirs.fileno()), queues],
                 env=os.environ | {WORKER_ID_VARIABLE: self.id, "PYTHONPATH": search_path},
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -46,7 +48,7 @@ class Worker:
             )
 
     def wait_until_warm(self) -> None:
-        if len(self.lifeline.recv(self.slots, socket.MSG_WAITALL)) < self.slots:
+        if not self.lifeline.recv(1):
             raise CommandError("A worker could not start. Its own message is above.")
 
     def is_alive(self) -> bool:
@@ -66,14 +68,14 @@ class Supervisor:
     """With no slots it starts no worker, and only does the chores."""
 
     def __init__(self, slots: int) -> None:
-        self.plan = [(QUICK, 1), (f"{QUICK},{LONG}", slots)] if slots else []
+        self.plan = [QUICK, *[f"{QUICK},{LONG}"] * slots] if slots else []
         self.workers: list[Worker] = []
         self.stopping = threading.Event()
 
     def __enter__(self) -> Self:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self.stopping.set())
-        self.workers = [Worker(queues, slots) for queues, slots in self.plan]
+        self.workers = [Worker(queues) for queues in self.plan]
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -105,7 +107,7 @@ def replace(worker: Worker) -> Worker:
     logger.warning("A worker ended with status %s; starting another.", worker.process.returncode)
     worker.kill()
     chore(partial(release, worker.id, crashed=True))
-    return Worker(worker.queues, worker.slots)
+    return Worker(worker.queues)
 
 
 def chore(action: Callable[[], object]) -> None:

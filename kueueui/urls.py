@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("kueueui.pages.progress")),
     path("", include("kueueui.pages.snapshots")),
     path("", include("kueueui.pages.overview")),
+    path("", include("kueueui.pages.objects")),
     path("", include("kueueui.pages.comparison")),
     path("", include("kueueui.pages.comparison_actions")),
     path("api/", include("kueueui.api.urls")),

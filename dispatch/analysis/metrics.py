@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import ceil, inf
+from typing import Any
 
 from msgspec import Struct
 
@@ -173,10 +174,23 @@ def was_wasted(victim: Admission) -> bool:
     )
 
 
+def head_counts(workloads: Sequence[Workload], outcome: Outcome) -> dict[str, Any]:
+    """The fields of a Summary that can be had for any group of workloads."""
+    states = Counter(workload.state for workload in workloads if takes_part(workload))
+    return {
+        "workloads": len(workloads),
+        "admitted": sum(1 for each in workloads if each.admissions and _is_new(each.admissions[-1])),
+        "running": states[RUNNING],
+        "waiting": states[PENDING] + states[RESERVED],
+        "finished": states[FINISHED],
+        "wait": waits(workloads, outcome),
+        "preemptions": sum(each.end == PREEMPTED for workload in workloads for each in workload.admissions),
+    }
+
+
 def summary(outcome: Outcome) -> Summary:
     simulation, end = outcome.simulation, outcome.end
     workloads = [workload for _, workload in outcome.workloads()]
-    states = Counter(workload.state for workload in workloads if takes_part(workload))
     admissions = [admission for workload in workloads for admission in workload.admissions]
     resource = scarce_resource(outcome)
     used, lost, cost = _work(outcome, resource or "")
@@ -193,13 +207,7 @@ def summary(outcome: Outcome) -> Summary:
         mode=outcome.options.mode,
         start=outcome.start,
         end=end,
-        workloads=len(workloads),
-        admitted=sum(1 for each in workloads if each.admissions and _is_new(each.admissions[-1])),
-        running=states[RUNNING],
-        waiting=states[PENDING] + states[RESERVED],
-        finished=states[FINISHED],
-        wait=waits(workloads, outcome),
-        preemptions=sum(1 for each in admissions if each.end == PREEMPTED),
+        **head_counts(workloads, outcome),
         resource=resource,
         utilisation=used / capacity if known else None,
         goodput=(used - lost[0]) / capacity if known else None,

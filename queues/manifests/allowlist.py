@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from queues.manifests.decoding import Document, Manifest, configuration_in
+from queues.manifests.decoding import Decoder, Document, Manifest, configuration_in
 from queues.manifests.kinds import all_kinds
 from queues.manifests.schema.base import KubeObject
 from queues.manifests.schema.configuration import manager_container
@@ -47,7 +47,16 @@ def keep(manifest: Manifest) -> Document:
         kept["metadata"] = _metadata(document["metadata"], kind)
     if manifest.kind == "Workload":
         _strip_workload(kept)
+    if manifest.kind == "Scenario":
+        _strip_scenario(kept, manifest.source)
     return kept
+
+
+def _strip_scenario(document: Document, source: str) -> None:
+    for edit in (document.get("spec") or {}).get("edits") or ():
+        if applied := edit.get("apply"):
+            inner = (Decoder().decode(msgspec.json.encode(each), source) for each in applied["manifests"])
+            applied["manifests"] = [keep(each) for each in inner if each]
 
 
 def _identity(document: Document) -> Document:

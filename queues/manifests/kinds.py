@@ -22,6 +22,7 @@ _KINDS_BY_MODULE = {
     "configuration": ("Configuration",),
     "kubernetes": ("Namespace", "Node", "Pod", "LimitRange", "PriorityClass", "RuntimeClass"),
     "info": ("DumpInfo",),
+    "scenario": ("Scenario",),
     "batch": ("Job", "JobSet"),
     "apps": ("Deployment", "StatefulSet", "ReplicaSet"),
     "kubeflow": ("PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MPIJob"),

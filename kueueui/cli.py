@@ -1,5 +1,6 @@
 """The `kueueui` command, which is also manage.py."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -16,8 +17,7 @@ def main() -> None:
     argv = ["kueueui", *arguments]
 
     if module := offline_module(arguments[0]):
-        # These need no settings, database or apps, and start sooner without them.
-        import_module(module).Command().run_from_argv(argv)
+        run_offline(module, argv)
     elif arguments[0] == "--version":
         from importlib.metadata import version
 
@@ -27,6 +27,18 @@ def main() -> None:
 
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "kueueui.settings")
         execute_from_command_line(argv)
+
+
+def run_offline(module: str, argv: list[str]) -> None:
+    """These commands need no settings, database or apps, and start sooner without them."""
+    # A dump and a run are millions of objects that live to the end: looking among them for garbage is time lost.
+    gc.set_threshold(2_000_000)
+    try:
+        import_module(module).Command().run_from_argv(argv)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()
 
 
 def offline_module(command: str) -> str | None:

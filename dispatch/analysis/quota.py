@@ -37,8 +37,8 @@ def standings(site: Site) -> list[Standing]:
                 for account, units in (charge for option in step.options for charge in option.charges):
                     waiting[account] += units * count / len(step.options)
                     counts[account] += count
-    for account, units in waiting.items():
-        found[account].waiting, found[account].waiting_workloads = units, counts[account]
+    for account, total in waiting.items():
+        found[account].waiting, found[account].waiting_workloads = total, counts[account]
     return list(found.values())
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from dispatch.analysis.run import RunOptions, collector_paused
+from dispatch.analysis.run import RunOptions
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError
@@ -78,14 +78,13 @@ class SnapshotCommand(BaseCommand):
 
     def handle(self, *args: str, **options: Any) -> None:
         try:
-            with collector_paused():
-                dump = read_paths([Path(path) for path in options["paths"]])
-                scenarios = [(Path(path).stem, read_scenario(Path(path))) for path in _listed(options["scenario"])]
-                for warning in dump.warnings:
-                    self.stderr.write(f"warning: {warning}")
-                at = moment(options["at"]) if isinstance(options["at"], str) else options["at"]
-                run = RunOptions(options["mode"], at, options["seed"], options["runtime"], options["kueue_version"])
-                self.answer(dump, scenarios, run, options)
+            dump = read_paths([Path(path) for path in options["paths"]])
+            scenarios = [(Path(path).stem, read_scenario(Path(path))) for path in _listed(options["scenario"])]
+            for warning in dump.warnings:
+                self.stderr.write(f"warning: {warning}")
+            at = moment(options["at"]) if isinstance(options["at"], str) else options["at"]
+            run = RunOptions(options["mode"], at, options["seed"], options["runtime"], options["kueue_version"])
+            self.answer(dump, scenarios, run, options)
         except InputError as error:
             raise CommandError(str(error)) from None
 

@@ -54,6 +54,7 @@ def _labels(pod: PodSpec, labels: dict[str, str]) -> Obstacle | None:
         )
         if failed is None:
             return None
-    return failed and Obstacle(
-        "NodeAffinity", f"{failed.key} {failed.operator} {', '.join(failed.values)}".strip(), labels[failed.key]
-    )
+    if failed is None:
+        return None
+    wanted = f"{failed.key} {failed.operator} {', '.join(failed.values)}"
+    return Obstacle("NodeAffinity", wanted.strip(), labels[failed.key])

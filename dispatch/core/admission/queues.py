@@ -77,6 +77,7 @@ class Tree:
         # What searches share while the usage stays as it is.
         self.cache: dict[Hashable, object] = {}
         self.orders_victims_by_usage = False
+        self.has_topology = False
 
 
 class ClusterQueue(Node):

@@ -154,6 +154,8 @@ class ClusterBuilder:
                     queue.tree = tree
                 trees.append(tree)
         has_topology = any(flavor.domains for flavor in cluster.flavors.values())
+        for tree in trees:
+            tree.has_topology = has_topology
         dispatches = any(queue.checks for queue in cluster.queues.values())
         for together in [trees] if has_topology else [[tree] for tree in trees]:
             cluster.arenas |= dict.fromkeys(together, Arena(together, cluster.rules, has_topology, dispatches))

@@ -154,7 +154,7 @@ class Requests:
                 for name, amount in requests.items()
                 if name in ("cpu", "memory") or name.startswith("hugepages-")
             }
-        overhead = pod.overhead or self.overheads.get(pod.runtime_class_name, {})
+        overhead = pod.overhead or self.overheads.get(pod.runtime_class_name, pod.overhead)
         total = _sum([total, overhead])
 
         parts = [*regular, *initial, *whole]

@@ -1,9 +1,11 @@
 """The victim search where fair sharing is off."""
 
+from itertools import chain
 from typing import cast
 
 from dispatch.core.admission.preemption.candidates import (
     Test,
+    lift,
     mask_of,
     own_candidates,
     reclaimable,
@@ -28,7 +30,7 @@ def search(
         for account, amount in request:
             if account.used + amount > account.total:
                 return False
-        return fits()
+        return True
 
     def borrowing_pass() -> list[Admission] | None:
         open_rivals = (
@@ -37,7 +39,19 @@ def search(
         return _walk(queue, entitled + open_rivals, own, contested, fits)
 
     def strict_pass() -> list[Admission] | None:
-        return _walk(queue, entitled + rivals, own, contested, within_nominal)
+        others = entitled + rivals
+        if queue.rules.shortcuts and not queue.tree.has_topology and not within_nominal():
+            # The plain walk would remove every borrower before it reached our own workloads, and then spare most of
+            # them. More room never hurts a quota test, so it ends as this does, whenever this succeeds.
+            ours = _walk(queue, [], own, contested, within_nominal)
+            if not ours:
+                return None
+            lift(ours)
+            theirs = [] if fits() else _walk(queue, others, [], contested, fits)
+            restore(ours)
+            if theirs is not None:
+                return ours + theirs
+        return _walk(queue, others, own, contested, lambda: within_nominal() and fits())
 
     if not (entitled or rivals) or (
         banned and any(queue.accounts[p].used >= queue.accounts[p].total for p in contested)
@@ -104,7 +118,7 @@ def _walk(
 ) -> list[Admission] | None:
     removed = []
     path = {queue, *queue.ancestors()}
-    for admission in others + own:
+    for admission in chain(others, own):
         # Another queue loses workloads only while it, and its branch of the tree, still borrows.
         node: Node | None = admission.queue
         while node is not None and node not in path and node.is_over(contested):

@@ -194,7 +194,7 @@ class Placement:
         self.domains.use(self.cost, self.pods, -1)
 
     def mirror(self, sign: int) -> None:
-        """Other flavors on the same Nodes learn of a reservation only between cycles."""
+        """Show it to other flavors on the same Nodes, which see reservations but not the claims within a cycle."""
         for twin in self.domains.twins:
             named = ((twin.leaves.get(self.domains.recorded_form(leaf)), count) for leaf, count in self.pods)
             twin.use(self.cost, [(leaf, count) for leaf, count in named if leaf is not None], sign)

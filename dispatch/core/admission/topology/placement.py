@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.queues import Flavor
@@ -40,7 +41,7 @@ def placement_requests(pod_sets: list[tuple[PodSetDemand, int, list[Flavor]]]) -
         topological = {flavor for flavor in flavors if flavor.levels is not None}
         if len(topological) != 1:
             return None
-        group = (pod_set.topology and pod_set.topology.pod_set_group_name) or pod_set
+        group: object = (pod_set.topology and pod_set.topology.pod_set_group_name) or pod_set
         groups.setdefault(group, []).append((pod_set, count))
         given[group] = topological.pop()
     requests = []
@@ -59,7 +60,7 @@ def _request(domains: Domains, members: list[tuple[PodSetDemand, int]]) -> Place
     last = len(domains.levels) - 1
     layers = [(domains.levels.index(layer.topology), layer.size) for layer in asked.layers]
     multiples = [1] * len(domains.levels)
-    for (above, _), (level, size) in zip(layers, layers[1:], strict=False):
+    for (above, _), (level, size) in pairwise(layers):
         multiples[above + 1 : level + 1] = [size] * (level - above)
     slice_level, slice_size = layers[0] if layers else (last, 1)
     kind = PodKind(workers, leader.on_node if leader else None, slice_level, slice_size, tuple(multiples))
@@ -83,9 +84,11 @@ def place(requests: Sequence[PlacementRequest], *, on_empty: bool = False) -> tu
             break
         for placement in found:
             placement.occupy()
+            placement.mirror(1)
         placements += found
     for placement in placements:
         placement.vacate()
+        placement.mirror(-1)
     for domains, left in emptied.items():
         _swap_room(domains, left)
     return None if found is None else tuple(placements)

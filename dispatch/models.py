@@ -165,3 +165,70 @@ def _columns() -> models.QuerySet[Column]:
 
 def with_columns() -> "models.Prefetch[Any]":
     return models.Prefetch("column_set", _columns(), to_attr="columns")
+
+
+class Inquiry(models.Model):
+    """One asking of a `dispatch.analysis.questions.Question`. Its state follows from its batches'."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="inquiries")
+    kind = models.CharField(max_length=20)
+    question = models.JSONField()
+    inputs = models.CharField(max_length=64, db_index=True)
+    # Of the round that is under way: what it does, and the progress on either side of it.
+    stage = models.CharField(max_length=100, blank=True)
+    done_before = models.FloatField(default=0)
+    done_after = models.FloatField(default=0)
+    created_by = models.CharField(max_length=150, blank=True)
+    queued_at = models.DateTimeField(default=timezone.now)
+    answered_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @cached_property
+    def _latest(self) -> list["Batch"]:
+        batches = list(self.batches.order_by("pk"))
+        return [each for each in batches if each.round == batches[-1].round]
+
+    @property
+    def error(self) -> str:
+        return "" if self.answered_at else next((each.error for each in self._latest if each.error), "")
+
+    @property
+    def state(self) -> str:
+        if self.finished:
+            return State.READY if self.answered_at else State.FAILED
+        return State.RUNNING if self._latest[0].round or self._latest[0].started_at else State.QUEUED
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.answered_at or self.error)
+
+    @property
+    def progress(self) -> float:
+        if self.answered_at:
+            return 1
+        parts = [each.progress for each in self._latest if not each.plans] or [1]
+        return self.done_before + (self.done_after - self.done_before) * sum(parts) / len(parts)
+
+    @cached_property
+    def answer(self) -> Any:
+        """As plain data; None until it is ready."""
+        if not self.answered_at:
+            return None
+        return msgspec.json.decode(BatchBlob.objects.get(batch__inquiry=self, name="answer").content())
+
+
+class Batch(Job):
+    """Some trials of one round, or the step that plans that round."""
+
+    inquiry = models.ForeignKey(Inquiry, models.CASCADE, related_name="batches")
+    round = models.PositiveSmallIntegerField()
+    plans = models.BooleanField()
+
+    def read(self, name: str) -> Any:
+        return next(msgspec.msgpack.decode(blob.content()) for blob in self.blobs.all() if blob.name == name)
+
+
+class BatchBlob(Blob):
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="blobs")

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from dispatch import runs, snapshots
-from dispatch.models import Run
+from dispatch import inquiries, runs, snapshots
+from dispatch.models import Batch, Run
 from dispatch.work.celery import app
 from dispatch.work.leases import J, Lease, work_on
 from queues.models import Snapshot
@@ -17,3 +17,4 @@ def register(kind: type[J], perform: Callable[[J, Lease], None]) -> None:
 
 register(Snapshot, snapshots.perform_import)
 register(Run, runs.perform_run)
+register(Batch, inquiries.perform_batch)

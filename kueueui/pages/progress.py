@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from dispatch.models import Comparison
+from dispatch.models import Comparison, Inquiry
 from dispatch.work.queueing import job_kinds
 from kueueui.templatetags.ui import progress
 from queues.jobs import Job
@@ -16,7 +16,7 @@ from queues.jobs import Job
 @require_safe
 @never_cache
 def show_progress(request: HttpRequest, kind: str, pk: int) -> HttpResponse:
-    kinds: list[type[Job | Comparison]] = [Comparison, *job_kinds()]
+    kinds: list[type[Job | Comparison | Inquiry]] = [Comparison, Inquiry, *job_kinds()]
     model = next((each for each in kinds if each._meta.model_name == kind), None)
     if model is None:
         raise Http404

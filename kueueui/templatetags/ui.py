@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.html import format_html, json_script
 from django.utils.timesince import timesince
 
-from dispatch.models import Comparison
+from dispatch.models import Comparison, Inquiry
 from kueueui.charts.theme import Figure
 from queues.jobs import Job
 
@@ -20,7 +20,7 @@ WORRYING_WAIT_SECONDS = 20
 
 
 @register.inclusion_tag("fragments/progress.html")
-def progress(job: Job | Comparison) -> dict[str, Any]:
+def progress(job: Job | Comparison | Inquiry) -> dict[str, Any]:
     """A live bar that reloads the page when the work ends."""
     age = (timezone.now() - (job.created_at if isinstance(job, Comparison) else job.queued_at)).total_seconds()
     return {

@@ -110,6 +110,6 @@ class Listing:
 def csv_response(table: pl.DataFrame, name: str) -> HttpResponse:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     flat = table.with_columns(pl.col(pl.List(pl.String)).list.join(" "))
-    safe = flat.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])", "'$1"))  # noqa: RUF001
+    safe = flat.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])", "'$1"))
     disposition = content_disposition_header(as_attachment=True, filename=f"{name}.csv")
     return HttpResponse(safe.write_csv(), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})

@@ -12,7 +12,7 @@ from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.metrics import preferred_workers, summary
 from dispatch.analysis.result import result_json
 from dispatch.analysis.run import Outcome, collector_paused
-from dispatch.analysis.tables import history, queues
+from dispatch.analysis.tables import flavors, history, queues
 
 
 @dataclass
@@ -28,7 +28,7 @@ def build_report(outcome: Outcome) -> Report:
         documents: dict[str, object] = {"about": about(outcome)}
         if outcome.options.mode == "now" and not outcome.scenario:
             documents["agreement"] = agreement(outcome)
-        tables = history.tables(outcome) | queues.tables(outcome)
+        tables = history.tables(outcome) | queues.tables(outcome) | flavors.tables(outcome)
         encoded = {name: msgspec.json.encode(document) for name, document in documents.items()}
         return Report(msgspec.to_builtins(summary(outcome)), result_json(outcome), encoded, tables)
 
@@ -41,6 +41,7 @@ def about(outcome: Outcome) -> dict[str, object]:
         "version": outcome.version,
         "clusters": list(simulation.sites),
         "preferredWorkers": preferred_workers(outcome),
+        "bindings": len(outcome.placements),
         "caveats": caveats(outcome),
         "runtimes": sources,
         "runtimesGuessed": mostly_guessed(sources, outcome),

@@ -1,9 +1,12 @@
 """A run as flat tables. Times are seconds since the run's start; amounts are floats in Kueue's units (millicores for CPU)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import polars as pl
+
+# A table by its name: `run.table` on the server, `report.tables.__getitem__` elsewhere.
+Tables = Callable[[str], pl.DataFrame]
 
 
 def frame(schema: Mapping[str, Any], rows: Iterable[tuple[object, ...]]) -> pl.DataFrame:

@@ -24,6 +24,7 @@ WORKLOADS = {
     "cluster": str,  # where it was submitted
     "namespace": str,
     "name": str,
+    "uid": str,  # breaks ties in a queue's order
     "job_kind": str,
     "job": str,
     "pod_names": str,  # separated by spaces
@@ -153,6 +154,7 @@ class _Builder:
             self.ids[workload],
             site.name,
             *key,
+            workload.uid,
             job and job.kind,
             job and job.name,
             " ".join(link.pods) if link else "",

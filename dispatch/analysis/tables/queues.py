@@ -46,6 +46,7 @@ QUEUES = COHORTS | {
     "borrow_within_cohort": str,
     "max_priority_threshold": int,
     "fair_sharing": bool,
+    "fair_strategies": str,  # separated by spaces
     "preempts_for_share": bool,
     "dispatches": bool,
     "inactive": str,  # why; null if it is active
@@ -123,6 +124,7 @@ def _queue(site: Site, queue: ClusterQueue, outcome: Outcome) -> tuple[object, .
         preemption.borrow_within_cohort.policy,
         preemption.borrow_within_cohort.max_priority_threshold,
         bool(queue.rules.fair_strategies),
+        " ".join(queue.rules.fair_strategies),
         queue.preempts_for_share,
         queue.dispatches,
         queue.inactive and obstacle_text(queue.inactive, queue.name),

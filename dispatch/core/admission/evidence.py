@@ -69,6 +69,7 @@ class FlavorVerdict(Struct, rename="camel", omit_defaults=True):
     shortfalls: list[Shortfall] = []
     no_preemption: NoPreemption = ""
     nodes: NodeRoom | None = None
+    requests: dict[str, int] = {}  # of these pod sets alone
 
     @property
     def distance(self) -> tuple[int, float]:
@@ -132,6 +133,7 @@ class Examiner:
             "+".join(each.name for each in step.pod_sets), option.flavor.name, "Fits", list(step.requests)
         )
         verdict.shortfalls = [self._shortfall(account, amount) for account, amount in too_large or short]
+        verdict.requests = step.requests
         verdict.nodes, on_nodes = _node_room(plan, step, option.flavor)
         if too_large or on_nodes == "TooLargeForNodes":
             verdict.verdict = "TooLarge" if too_large else on_nodes

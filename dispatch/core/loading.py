@@ -1,5 +1,6 @@
 """Bringing a site to the state that a snapshot records, or that it had before its configuration changed."""
 
+import re
 from functools import partial
 
 from dispatch.core.admission.demand import Obstacle
@@ -20,6 +21,8 @@ from queues.manifests.dump import Objects
 from queues.manifests.schema.base import Condition, Time
 from queues.manifests.schema.workload import Workload as WorkloadObject
 from queues.manifests.schema.workload import WorkloadStatus
+
+_NO_PLACEMENT = re.compile(r"topology|requested level", re.IGNORECASE)
 
 
 def seconds(site: Site, time: Time | None, otherwise: int = 0) -> int:
@@ -68,12 +71,8 @@ def _load_pending(site: Site, workload: Workload, status: WorkloadStatus) -> Non
         workload.backoffs = status.requeue_state.count
         if (until := seconds(site, status.requeue_state.requeue_at)) > 0:
             return site.rest(workload, until)
-    unknown = site.builder.gaps.assumed
-    if (
-        ("Node" in unknown or "Topology" in unknown)
-        and not workload.flaw
-        and 'topology "' in recorded_message(workload.source)
-    ):
+    unknown = site.builder.gaps.assumed.keys() & {"Node", "Topology"}
+    if unknown and not workload.flaw and _NO_PLACEMENT.search(recorded_message(workload.source)):
         workload.flaw = Obstacle("NodesUnknown")
         site.unplaceable.append(workload)
     site.enqueue(workload)
@@ -115,7 +114,7 @@ def give_up_if_due(site: Site, admission: Admission) -> bool:
     return admission.until is not None
 
 
-def reconfigure(site: Site, objects: Objects, copies: list[Workload]) -> None:
+def reconfigure(site: Site, objects: Objects, copies: list[Workload], lost_flavors: frozenset[str]) -> None:
     """A timed edit: build the cluster anew, and carry every workload over. Queues lose their memory, as on a restart."""
     old, workloads = site.cluster, [*site.workloads, *copies]
     resting = {workload: workload.held_back for queue in old.queues.values() for workload in queue.resting}
@@ -145,7 +144,7 @@ def reconfigure(site: Site, objects: Objects, copies: list[Workload]) -> None:
         workload.queued, workload.memory = False, None
         site.binder.bind(workload)
         workload.queue_at(workload.queue_time)
-        if workload.admission and not _carry_over(site, workload.admission):
+        if workload.admission and not _carry_over(site, workload.admission, lost_flavors):
             stranded.append(workload.admission)
         elif workload in resting and workload.shape and not workload.held_back:
             workload.held_back = resting[workload]
@@ -164,8 +163,8 @@ def reconfigure(site: Site, objects: Objects, copies: list[Workload]) -> None:
             give_up_if_due(site, workload.admission)
 
 
-def _carry_over(site: Site, admission: Admission) -> bool:
-    """In place, since timers refer to it. False where a Node that it ran on is gone."""
+def _carry_over(site: Site, admission: Admission, lost_flavors: frozenset[str]) -> bool:
+    """In place, since timers refer to it. False where a Node or flavor that it ran on is gone."""
     new = site.binder.carried_over(admission)
     placed = sum(len(each.pods) for each in admission.placements)
     admission.queue, admission.grant, admission.placements = new.queue, new.grant, new.placements
@@ -174,4 +173,5 @@ def _carry_over(site: Site, admission: Admission) -> bool:
     sharing, local_queue = admission.queue.sharing, admission.workload.local_queue
     if isinstance(sharing, UsageSharing) and local_queue and admission.at is not None:
         sharing.hold(local_queue, admission, 1)
-    return placed == sum(len(each.pods) for each in admission.placements)
+    flavors = (account.pair.flavor for account, _ in admission.grant.charges)
+    return placed == sum(len(each.pods) for each in admission.placements) and lost_flavors.isdisjoint(flavors)

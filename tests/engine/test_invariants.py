@@ -1,0 +1,108 @@
+"""Seeded properties of the whole engine, on clusters that mix every feature."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from dispatch.analysis import run
+from dispatch.analysis.quota import standings
+from dispatch.analysis.result import result_json
+from dispatch.core.admission.cluster import Cluster
+from tests.builders import dump_of, outcome_of
+from tests.engine.random_clusters import random_cluster
+
+SEEDS = range(150)
+
+
+def history(outcome):
+    return sorted(
+        (
+            each.workload.key,
+            each.at,
+            each.until or -1,
+            each.end or "",
+            repr(each.grant.pod_sets),
+            [p.pods for p in each.placements],
+        )
+        for each in outcome.simulation.home.history
+    )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_shortcuts_agree_with_the_plain_rules(seed):
+    dump, outcomes = dump_of(random_cluster(seed)), []
+    for shortcuts in (True, False):
+        outcomes.append(run.prepare(dump, [], run.RunOptions(mode="replay"), shortcuts=shortcuts))
+        outcomes[-1].simulation.run()
+    assert history(outcomes[0]) == history(outcomes[1])
+    assert outcomes[0].simulation.home.cluster.cycles == outcomes[1].simulation.home.cluster.cycles
+
+
+@pytest.mark.parametrize("seed", SEEDS[:40])
+def test_the_order_of_objects_does_not_matter(seed):
+    objects = random_cluster(seed)
+    shuffled = Random(seed).sample(objects, len(objects))
+    for mode in ("now", "replay"):
+        assert result_json(outcome_of(objects, mode=mode)) == result_json(outcome_of(shuffled, mode=mode))
+
+
+def usage_from_scratch(node, pair):
+    """By the definition, from the admissions alone."""
+    if not node.children:
+        held = (charge for each in getattr(node, "running", ()) for charge in each.grant.charges)
+        return sum(amount for account, amount in held if account.pair is pair)
+    below = [child for child in node.children if pair in child.accounts]
+    return sum(max(0, usage_from_scratch(child, pair) - child.accounts[pair].kept) for child in below)
+
+
+def assert_within_limits(cluster):
+    for node in [*cluster.cohorts.values(), *cluster.queues.values()]:
+        for pair, account in node.accounts.items():
+            assert account.used == usage_from_scratch(node, pair)
+            if node.parent is None:
+                assert account.used <= account.total
+            elif account.borrowing_limit is not None:
+                assert account.used <= account.total + account.borrowing_limit
+    for domains in filter(None, (flavor.domains for flavor in cluster.flavors.values())):
+        assert all(amount >= 0 for left in domains.left for amount in left.values())
+
+
+@pytest.mark.parametrize("seed", SEEDS[:80])
+def test_no_cycle_leaves_a_limit_exceeded_or_quota_unaccounted(seed, monkeypatch):
+    cycles, checked = Cluster.cycles_until_settled, []
+
+    def checking(cluster, now):
+        for decided in cycles(cluster, now):
+            assert_within_limits(cluster)
+            checked.append(now)
+            yield decided
+
+    monkeypatch.setattr(Cluster, "cycles_until_settled", checking)
+    site = outcome_of(random_cluster(seed), mode="replay").simulation.home
+    assert_within_limits(site.cluster)
+    assert bool(checked) == bool(site.history)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:60])
+def test_what_is_borrowed_is_lent(seed):
+    found = standings(outcome_of(random_cluster(seed)).simulation.home)
+    balance = Counter()
+    for each in found:
+        assert each.own + each.lent + each.idle == pytest.approx(each.account.nominal)
+        balance[each.account.root] += each.lent - (0 if each.account.node.children else each.borrowed)
+    assert list(balance.values()) == pytest.approx([0] * len(balance))
+
+
+@pytest.mark.parametrize("seed", SEEDS[:80])
+def test_never_is_said_only_of_workloads_that_never_start(seed):
+    objects = random_cluster(seed)
+    now = outcome_of(objects)
+    reasons = {
+        each.key: now.reasons.word(now.reasons.causes.of(each))
+        for _, each in now.workloads()
+        if each.state == "pending"
+    }
+    started = {each.key for _, each in outcome_of(objects, mode="replay").workloads() if each.admissions}
+    assert all(reason.message.endswith(".") for reason in reasons.values())
+    assert not started & {key for key, reason in reasons.items() if reason.never}

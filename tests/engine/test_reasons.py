@@ -1,0 +1,114 @@
+"""One test for each kind of problem that operators report."""
+
+from tests.builders import GPU, configuration, flavor, groups, job, kube, node, queue, replay, running, simulate
+
+RECLAIM = {"reclaimWithinCohort": "Any"}
+
+
+def verdicts(reason):
+    return {row["evidence"]["flavor"]: row["evidence"] for row in reason.flavors}
+
+
+def test_every_flavor_has_a_verdict_with_the_amount_the_limit_and_the_holder():
+    pools = queue("q", {"full": 4, "tiny": 1, "tainted": 8}, cohort="c") + queue("other", {"full": 0}, cohort="c")
+    tainted = flavor("tainted", nodeTaints=[{"key": "spot", "effect": "NoSchedule"}])
+    reason = simulate(pools, tainted, running("other/borrower", 3, on="full"), job("q/a", 2, at=1))["a"].reason
+    found = verdicts(reason)
+    assert {name: each["verdict"] for name, each in found.items()} == {
+        "full": "Short",
+        "tiny": "TooLarge",
+        "tainted": "Ineligible",
+    }
+    (short,) = found["full"]["shortfalls"]
+    assert (short["resource"], short["short"], short["limit"], short["limitOf"]) == (GPU, 1, "cohort", "c")
+    assert short["heldBy"] == [{"clusterQueue": "other", "used": 3, "borrowed": 3}]
+    assert (reason.never, reason.message) == (False, "It is 1 GPU short on full, and q does not preempt.")
+
+
+def test_a_borrowing_limit_is_named():
+    queues = queue("q", 2, cohort="c", limits={"borrowingLimit": 1}) + queue("idle", 8, cohort="c")
+    reason = simulate(queues, running("q/old", 2), job("q/a", 2, at=1))["a"].reason
+    assert "the borrowing limit of q" in reason.flavors[0]["message"]
+
+
+def test_why_nothing_is_preempted():
+    policy = {"withinClusterQueue": "LowerPriority"}
+    held = running("q/low", 1) + running("q/high", 3, priority=9)
+    result = simulate(
+        queue("q", 4, preemption=policy), held, job("q/peer", 1, at=1), job("q/large", 2, at=1, priority=5)
+    )
+    causes = {name: verdicts(result[name].reason)["default"]["noPreemption"] for name in ("peer", "large")}
+    assert causes == {"peer": "NoCandidates", "large": "NotEnough"}
+
+
+def gpu_and_cpu(name, gpus, cpus, **spec):
+    resources = [{"name": GPU, "nominalQuota": gpus}, {"name": "cpu", "nominalQuota": cpus}]
+    both = [{"coveredResources": [GPU, "cpu"], "flavors": [{"name": "default", "resources": resources}]}]
+    return queue(name, 0, cohort="c", resourceGroups=both, **spec)
+
+
+def test_an_owner_of_gpus_that_would_borrow_cpu_cannot_reclaim():
+    queues = gpu_and_cpu("owner", 4, 0, preemption=RECLAIM) + gpu_and_cpu("guest", 0, 0) + gpu_and_cpu("pool", 0, 6)
+    jobs = job("guest/early", requests={GPU: 1, "cpu": 6}) + job("owner/late", at=1, requests={GPU: 1, "cpu": 6})
+    assert (
+        "6 CPUs short on default, and it would be borrowing"
+        in simulate(queues, jobs[:1], jobs[1:], mode="replay", horizon=5)["late"].reason.message
+    )
+    moved = gpu_and_cpu("owner", 4, 6, preemption=RECLAIM) + gpu_and_cpu("pool", 0, 0)
+    assert replay(queues, jobs, scenario=moved)["early"].ends[0] == (1, "preempted")
+
+
+def test_quota_on_a_cohort_adds_to_its_queues():
+    queues = queue("a", 2, cohort="c") + queue("b", 2, cohort="c") + job("a/first", 4) + job("b/second", 2, at=1)
+    cohort = kube("Cohort", "c", spec={"resourceGroups": groups(4)})
+    assert simulate(cohort, queues).named("running") == {"first", "second"}
+    assert replay(cohort, queues, scenario=kube("Cohort", "c"))["second"].starts == [100]
+
+
+def test_a_limit_range_that_adds_an_uncovered_resource_is_named():
+    limits = [{"type": "Container", "defaultRequest": {"ephemeral-storage": "2Gi"}}]
+    parts = (
+        queue("q", 8) + kube("LimitRange", "scratch", "v1", {"namespace": "q"}, spec={"limits": limits}) + job("q/a")
+    )
+    reason = simulate(parts)["a"].reason
+    assert (reason.code, reason.never) == ("ResourceNotCovered", True)
+    assert "ephemeral-storage (which LimitRange scratch adds)" in reason.message
+    excluded = configuration(resources={"excludeResourcePrefixes": ["ephemeral-storage"]})
+    assert simulate(parts, scenario=excluded)["a"].state == "running"
+
+
+def test_nodes_that_lack_a_topology_label_are_named():
+    topology = kube("Topology", "t", spec={"levels": [{"nodeLabel": "zone"}, {"nodeLabel": "rack"}]})
+    parts = queue("q", 8) + flavor("default", topologyName="t") + topology + node("n1", 8, rack="r")
+    asking = job("q/a", topologyRequest={"required": "rack"})
+    assert "n1 lacks the label zone" in simulate(parts, asking)["a"].reason.message
+    assert simulate(parts, asking, scenario=node("n1", 8, rack="r", zone="z"))["a"].state == "running"
+
+
+def test_kueue_counts_quota_not_nodes():
+    policy = {"withinClusterQueue": "LowerPriority"}
+    parts = (
+        queue("q", 16, preemption=policy) + node("only", 8) + job("q/routine", 8) + job("q/urgent", 8, at=1, priority=1)
+    )
+    assert simulate(parts).named("running") == {"routine", "urgent"}
+    assert replay(parts, scenario=queue("q", 8, preemption=policy))["routine"].ends[0] == (1, "preempted")
+
+
+def test_a_strict_head_keeps_another_queue_from_borrowing():
+    def owner(reclaim):
+        return queue("owner", 6, cohort="c", strict=True, preemption={"reclaimWithinCohort": reclaim})
+
+    work = (
+        queue("guest", 0, cohort="c") + running("owner/old", 3) + job("owner/head", 6, at=1) + job("guest/a", 3, at=2)
+    )
+    reason = simulate(owner("LowerPriority"), work)["a"].reason
+    assert (reason.code, reason.blockedBy) == ("RoomHeld", "owner/head")
+    assert simulate(owner("LowerPriority"), work, scenario=owner("Any"))["a"].state == "running"
+
+
+def test_a_job_behind_the_head_that_can_never_fit_is_told_so():
+    reason = simulate(queue("q", 4, strict=True), running("q/old", 4), job("q/head", at=1), job("q/huge", 5, at=2))[
+        "huge"
+    ].reason
+    assert (reason.code, reason.never) == ("BlockedByHead", True)
+    assert "it can never be admitted" in reason.message

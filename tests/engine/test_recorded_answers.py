@@ -1,0 +1,48 @@
+"""Generated inputs with the answers that Kueue v0.19.2's own scheduler gave."""
+
+import gzip
+import json
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from tests.builders import EPOCH, kube, replay, simulate
+
+DATA = Path(__file__).parent.parent / "data"
+CASES = [json.loads(line) for line in gzip.decompress((DATA / "recorded-answers.jsonl.gz").read_bytes()).splitlines()]
+
+
+def cut_to(expected, actual):
+    """Only the fields that were recorded."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return {key: cut_to(value, actual.get(key)) for key, value in expected.items()}
+    if isinstance(expected, list) and len(expected) == len(actual):
+        return [cut_to(*pair) for pair in zip(expected, actual, strict=True)]
+    return actual
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_the_answer_is_kueues(case):
+    at = case["at"] and int((datetime.fromisoformat(case["at"]) - EPOCH).total_seconds())
+    result = simulate(case["objects"], scenario=case.get("scenario") or (), mode=case["mode"], at=at)
+    rows = {(row["namespace"], row["name"]): row for row in result.raw["workloads"]}
+    expected = case["expect"]["workloads"]
+    assert [cut_to(row, rows[row["namespace"], row["name"]]) for row in expected] == expected
+    assert result.livelock is None
+
+
+def test_a_preemption_loop_is_stopped_and_explained():
+    loop = replay(json.loads((DATA / "preemption-loop.json").read_text())["items"]).livelock
+    assert len(loop["workloads"]) >= 2
+    assert any("preemption." in setting for setting in loop["settings"])
+
+
+def test_a_loop_is_found_when_a_check_delay_stretches_it_over_time():
+    objects = json.loads((DATA / "preemption-loop.json").read_text())["items"]
+    for each in objects:
+        if each["kind"] == "ClusterQueue":
+            each["spec"]["admissionChecksStrategy"] = {"admissionChecks": [{"name": "slow"}]}
+    check = kube("AdmissionCheck", "slow", spec={"controllerName": "example.com/slow"})
+    delays = kube("Scenario", "slow", "kueueui/v1", spec={"delays": {"admissionChecks": "1s", "podStartup": "1s"}})
+    assert replay(objects, check, scenario=delays).livelock["workloads"]

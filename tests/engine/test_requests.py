@@ -1,0 +1,110 @@
+import pytest
+
+from tests.builders import GPU, configuration, groups, job, kube, outcome_of, queue, running, simulate
+
+CPU_QUEUE = queue("q", 0, resourceGroups=groups(100, resource="cpu"))
+
+
+def container(**resources):
+    return {"name": "c", "resources": resources}
+
+
+def totals(*parts):
+    ((_, workload),) = outcome_of(CPU_QUEUE, *parts).workloads()
+    return workload.demand.totals
+
+
+def limit_range(**limit):
+    return kube("LimitRange", "defaults", "v1", {"namespace": "q"}, spec={"limits": [{"type": "Container", **limit}]})
+
+
+def test_init_containers_sidecars_and_overhead():
+    pod = {
+        "containers": [container(requests={"cpu": 1}), container(requests={"cpu": "500m"})],
+        "initContainers": [
+            container(requests={"cpu": "250m"}) | {"restartPolicy": "Always"},
+            container(requests={"cpu": 2}),
+        ],
+        "runtimeClassName": "kata",
+    }
+    runtime_class = kube(
+        "RuntimeClass", "kata", "node.k8s.io/v1", handler="kata", overhead={"podFixed": {"cpu": "100m"}}
+    )
+    assert totals(runtime_class, job("q/a", count=3, pod=pod)) == {"cpu": 7050}
+
+
+def test_a_pod_level_request_replaces_the_containers():
+    assert totals(job("q/a", requests={"cpu": 1}, pod={"resources": {"limits": {"cpu": 3}}})) == {"cpu": 3000}
+
+
+@pytest.mark.parametrize(
+    ("limit", "resources", "charged"),
+    [
+        ({"defaultRequest": {"cpu": 1}}, {"limits": {"cpu": 4}}, 1000),
+        ({"default": {"cpu": 2}}, {}, 2000),
+        ({"max": {"cpu": 8}}, {}, 8000),
+        ({"min": {"cpu": "100m"}}, {}, 100),
+        ({"defaultRequest": {"memory": 0}}, {"limits": {"cpu": 4}}, 4000),
+    ],
+)
+def test_limit_range_defaults(limit, resources, charged):
+    assert totals(limit_range(**limit), job("q/a", pod={"containers": [container(**resources)]}))["cpu"] == charged
+
+
+@pytest.mark.parametrize(
+    ("limit", "resources", "code"),
+    [
+        ({"max": {"cpu": 2}}, {"requests": {"cpu": 1}, "limits": {"cpu": 3}}, "AboveLimitRange"),
+        ({"min": {"cpu": 2}}, {"requests": {"cpu": 1}}, "BelowLimitRange"),
+        ({"default": {"cpu": 1}}, {"requests": {"cpu": 2}}, "RequestAboveLimit"),
+        ({"type": "Pod", "max": {"cpu": 1}}, {"requests": {"cpu": 2}}, "AboveLimitRange"),
+    ],
+)
+def test_a_workload_outside_its_limit_range_can_never_be_admitted(limit, resources, code):
+    reason = simulate(CPU_QUEUE, limit_range(**limit), job("q/a", pod={"containers": [container(**resources)]}))[
+        "a"
+    ].reason
+    assert (reason.code, reason.never) == (code, True)
+
+
+def test_an_invalid_head_blocks_a_strict_queue_only():
+    jobs = job("q/bad", pod={"containers": [container(requests={GPU: 2}, limits={GPU: 1})]}) + job("q/good", at=1)
+    assert [simulate(queue("q", 8, strict=strict), jobs)["good"].state for strict in (True, False)] == [
+        "pending",
+        "running",
+    ]
+
+
+def test_transformations_multiply_and_round_up_once():
+    rule = {"input": "example.com/vgpu-memory", "strategy": "Replace", "multiplyBy": GPU, "outputs": {"cpu": "1500u"}}
+    settings = configuration(resources={"transformations": [rule], "excludeResourcePrefixes": ["ephemeral"]})
+    requests = {"example.com/vgpu-memory": 3, GPU: 1, "ephemeral-storage": "1Gi"}
+    assert totals(settings, job("q/a", count=2, requests=requests)) == {GPU: 2, "cpu": 10}
+
+
+def test_an_uncovered_resource_refuses_unless_it_is_zero_or_ignored():
+    jobs = job("q/some", requests={"cpu": 1, GPU: 1}) + job("q/zero", requests={"cpu": 1, GPU: 0})
+    ignoring = configuration(resources={"quotaCheckStrategy": "IgnoreUndeclared"})
+    assert simulate(CPU_QUEUE, jobs).named("running") == {"zero"}
+    assert simulate(CPU_QUEUE, ignoring, jobs).named("running") == {"some", "zero"}
+
+
+def test_pods_are_counted_where_the_queue_covers_them():
+    pods = queue("q", 0, resourceGroups=groups(3, resource="pods"))
+    assert simulate(pods, job("q/a", count=2, requests={}), job("q/b", at=1, count=2, requests={})).named(
+        "running"
+    ) == {"a"}
+
+
+def test_reclaimable_pods_free_quota():
+    wide = running("q/wide", 2, count=4, status={"reclaimablePods": [{"name": "main", "count": 3}]})
+    wide[0]["status"]["admission"]["podSetAssignments"][0] |= {"count": 4, "resourceUsage": {GPU: 8}}
+    assert simulate(queue("q", 8), wide, job("q/fits", 6, at=1), job("q/not", 1, at=2)).named("running") == {
+        "wide",
+        "fits",
+    }
+
+
+def test_partial_admission_takes_as_many_pods_as_fit():
+    admission = simulate(queue("q", 7), job("q/a", count=10, minCount=4))["a"].admissions[0]
+    assert admission["podSets"]["main"]["count"] == 7

@@ -1,0 +1,98 @@
+import pytest
+
+from tests.builders import GPU, flat, flavor, job, kube, node, outcome_of, pod_set, queue, replay, simulate
+
+HOST = "kubernetes.io/hostname"
+RACKS = {"a": ("r1", 4), "b": ("r1", 2), "c": ("r2", 3), "d": ("r2", 3), "e": ("r2", 1)}
+
+
+def cluster(nodes=RACKS, levels=("rack", HOST), **spec):
+    topology = kube("Topology", "hall", spec={"levels": [{"nodeLabel": level} for level in levels]})
+    machines = flat(node(name, gpus, rack=rack, block="b1") for name, (rack, gpus) in nodes.items())
+    return queue("q", 100, **spec) + flavor("default", topologyName="hall") + topology + machines
+
+
+def placed(*parts):
+    """Of the last workload: by pod set, the pods on each Node."""
+    admission = list(outcome_of(*parts).workloads())[-1][1].admission
+    return admission and {
+        each.pod_set: {each.domains.paths[-1][leaf][-1]: count for leaf, count in each.pods}
+        for each in admission.placements
+    }
+
+
+@pytest.mark.parametrize(
+    ("asked", "count", "expected"),
+    [
+        ({"required": "rack"}, 5, {"a": 4, "b": 1}),
+        ({"required": "rack"}, 8, None),
+        ({"preferred": "rack"}, 8, {"a": 4, "c": 3, "e": 1}),
+        ({"unconstrained": True}, 3, {"c": 3}),
+        ({"unconstrained": True}, 5, {"e": 1, "b": 2, "c": 2}),
+        (None, 5, {"e": 1, "b": 2, "c": 2}),
+        ({"required": "rack", "podSetSliceRequiredTopology": HOST, "podSetSliceSize": 3}, 6, {"c": 3, "d": 3}),
+        ({"podSetSliceRequiredTopology": "rack", "podSetSliceSize": 5}, 10, {"a": 3, "b": 2, "c": 3, "d": 1, "e": 1}),
+        ({"required": HOST, "podSetSliceRequiredTopology": "rack", "podSetSliceSize": 2}, 2, None),
+    ],
+)
+def test_placement(asked, count, expected):
+    assert placed(cluster(), job("q/a", count=count, topologyRequest=asked)) == (expected and {"main": expected})
+
+
+def test_nested_layers_hand_out_whole_multiples():
+    layers = [{"topology": "rack", "size": 4}, {"topology": HOST, "size": 2}]
+    asked = {"required": "block", "podsetSliceRequiredTopologyConstraints": layers}
+    expected = {"main": {"a": 2, "b": 2, "c": 2, "d": 2}}
+    assert placed(cluster(levels=("block", "rack", HOST)), job("q/a", count=8, topologyRequest=asked)) == expected
+
+
+def test_a_leader_goes_in_the_rack_of_its_workers():
+    group = {"required": "rack", "podSetGroupName": "g"}
+    pod_sets = [pod_set(name="leader", topologyRequest=group), pod_set(name="workers", count=6, topologyRequest=group)]
+    assert placed(cluster(), job("q/a", pod_sets=pod_sets)) == {"leader": {"c": 1}, "workers": {"c": 2, "d": 3, "e": 1}}
+
+
+def test_other_pods_take_room_but_those_that_kueue_placed_do_not_count_twice():
+    def pod(name, **meta):
+        spec = {"nodeName": "a", "containers": [{"name": "c", "resources": {"requests": {GPU: 1}}}]}
+        return kube("Pod", name, "v1", {"namespace": "system", **meta}, spec=spec, status={"phase": "Running"})
+
+    whole_node = job("q/a", count=4, topologyRequest={"required": HOST})
+    ours = pod("ours", annotations={"kueue.x-k8s.io/podset-required-topology": "rack"})
+    assert placed(cluster(), ours, whole_node) == {"main": {"a": 4}}
+    assert placed(cluster(), pod("daemon"), whole_node) is None
+
+
+def test_fragmented_nodes_are_told_from_too_few():
+    rack = {"required": "rack"}
+    result = simulate(
+        cluster(),
+        job("q/first", count=7, topologyRequest=rack),
+        job("q/waits", count=7, at=1, topologyRequest=rack),
+        job("q/never", count=8, at=2, topologyRequest=rack),
+    )
+    assert (result["waits"].reason.code, result["waits"].reason.never) == ("NoRoomInTopology", False)
+    assert (result["never"].reason.code, result["never"].reason.never) == ("ExceedsTopology", True)
+
+
+def test_victims_are_taken_for_their_nodes_though_quota_is_ample():
+    rack = {"required": "rack"}
+    jobs = job("q/in-r1", count=6, topologyRequest=rack) + job(
+        "q/in-r2", count=2, at=1, priority=1, topologyRequest=rack
+    )
+    result = simulate(
+        cluster(preemption={"withinClusterQueue": "LowerPriority"}),
+        jobs,
+        job("q/big", count=7, at=2, priority=2, topologyRequest=rack),
+        mode="replay",
+    )
+    assert result["big"].starts == [2]
+    assert [result[name].admissions[0]["preemptedBy"] for name in ("in-r2", "in-r1")] == ["q/big", "q/in-r2"]
+
+
+def test_a_provisioning_request_reserves_quota_before_there_are_nodes():
+    check = kube("AdmissionCheck", "scale-up", spec={"controllerName": "kueue.x-k8s.io/provisioning-request"})
+    parts = check + cluster(admissionChecksStrategy={"admissionChecks": [{"name": "scale-up"}]}) + job("q/a", count=50)
+    assert simulate(parts)["a"].state == "reserved"
+    assert replay(parts)["a"].state == "finished"
+    assert "ProvisioningRequest" in replay(parts).caveats

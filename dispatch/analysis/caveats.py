@@ -11,6 +11,7 @@ from dispatch.analysis.run import MODELLED_VERSION, Outcome
 from dispatch.analysis.units import counted, duration, joined
 from dispatch.analysis.versions import deciding_gates, differences, proposed_in
 from dispatch.core.site import Site
+from dispatch.scenarios.arrivals import MOST_LOAD, Arrivals
 from queues.manifests.schema import kueue
 from queues.manifests.schema.configuration import DYNAMIC_WEIGHT, ORDERED, Configuration, Controller
 from queues.manifests.schema.kubernetes import Pod
@@ -203,12 +204,24 @@ def _times(outcome: Outcome) -> Iterator[Caveat]:
         ]
         code = "RuntimesMostlyDefault" if mostly_guessed(sources, outcome) else "RuntimesEstimated"
         yield Caveat(code, f"Runtimes: {'; '.join(parts)}.", "times")
+    if outcome.options.mode == "forecast" and outcome.options.keep_arriving:
+        yield _arrivals(outcome.edited.arrivals, outcome.options.keep_arriving)
     if outcome.options.mode == "replay" and is_survivors(outcome):
         yield Caveat(
             "SurvivorsOnly",
             "Clusters delete finished Workloads, so this replay of those that are left understates the load. It supports no verdict and no cut in quota.",
             "times",
         )
+
+
+def _arrivals(arrivals: Arrivals, asked: int) -> Caveat:
+    if not arrivals.models:
+        return Caveat("NoArrivals", "No work was assumed to arrive: the snapshot has no job that can run and end.", "times")
+    count, rate = sum(map(len, arrivals.workloads.values())), "at the rate that the snapshot shows"
+    rate += f", cut where that would ask for over {MOST_LOAD:.0%} of a quota" * arrivals.bounded
+    cut = f" Over {duration(asked)} they would be too many to simulate." * (arrivals.seconds < asked)
+    text = f"{count:,} more workloads like {arrivals.models:,} of the snapshot's arrive over {duration(arrivals.seconds)}"
+    return Caveat("ArrivalsAssumed", f"Assumed: {text}, {rate}.{cut}", "times")
 
 
 def runtime_sources(outcome: Outcome) -> Counter[str]:

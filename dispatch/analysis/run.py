@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dispatch.analysis.reasons import Reasons
 from dispatch.analysis.runtimes import Runtimes
@@ -15,7 +15,8 @@ from dispatch.core.admission.workload import ABSENT, Workload
 from dispatch.core.clock import Mode, Settings
 from dispatch.core.simulation import Simulation
 from dispatch.core.site import Site
-from dispatch.scenarios.editing import Edited, apply_scenario
+from dispatch.scenarios.arrivals import Arrivals, assume_arrivals
+from dispatch.scenarios.editing import Edited, Frame, apply_scenario
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.kinds import KIND_NAMES
@@ -38,6 +39,7 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     default_runtime: int | None = None
     version: str | None = None  # of Kueue, where the dump does not say
     horizon: int | None = None  # seconds after which the run stops
+    keep_arriving: int | None = None  # seconds for which a forecast assumes more work like the snapshot's
 
 
 @dataclass
@@ -114,16 +116,20 @@ def prepare(dump: Dump, scenario: Sequence[Manifest], options: RunOptions, *, sh
     """Everything short of `simulation.run()`, before which a caller may still change each workload's runtime."""
     earliest, latest = time_span(dump)
     taken_at = latest if options.at is None else options.at
-    edited = apply_scenario(dump, scenario)
+    origin = earliest if options.mode == "replay" and earliest is not None else taken_at
+    edited = apply_scenario(dump, scenario, Frame(options.mode, origin, _arrivals(dump, options)))
     jobs: dict[tuple[str, str], JobLink] = {}
     clusters = {name: _with_jobs(objects, edited, jobs) for name, objects in edited.clusters.items()}
-    changes = [(at, name, _with_jobs(objects, None, {})) for at, name, objects in edited.changes]
     start = taken_at
     if options.mode == "replay":
         unedited = all(clusters[name] is dump.clusters.get(name) for name in clusters)
         first = earliest if unedited else time_span(Dump(clusters))[0]
         start = taken_at if first is None else first
         taken_at = max(taken_at, start)
+    changes = [
+        each._replace(at=each.at + origin - start, objects=_with_jobs(each.objects, None, {}))
+        for each in edited.changes
+    ]
     settings = Settings(
         options.mode,
         start,
@@ -140,7 +146,21 @@ def prepare(dump: Dump, scenario: Sequence[Manifest], options: RunOptions, *, sh
         outcome.runtimes[name] = Runtimes(site, options.default_runtime, of_jobs)
         if options.mode != "now":
             outcome.runtimes[name].assign()
+        for workload in site.workloads if edited.assumed else ():
+            if modelled := edited.arrivals.runtimes.get((workload.namespace, workload.name)):
+                workload.runtime, workload.runtime_source = modelled
     return outcome
+
+
+def _arrivals(dump: Dump, options: RunOptions) -> Arrivals | None:
+    """Made from the unedited snapshot, so that every scenario is given the same."""
+    if options.mode != "forecast" or not options.keep_arriving:
+        return None
+    if dump.derived.get("arrivals", [None])[0] != options:
+        sites = prepare(dump, [], structs.replace(options, keep_arriving=None)).simulation.sites
+        dump.derived["arrivals"] = options, assume_arrivals(list(sites.values()), options.keep_arriving, options.seed)
+    arrivals: Arrivals = dump.derived["arrivals"][1]
+    return arrivals
 
 
 def _with_jobs(objects: Objects, edited: Edited | None, links: "dict[tuple[str, str], JobLink]") -> Objects:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from heapq import heapify, heapreplace
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dispatch.core import loading
 from dispatch.core.admission.workload import Workload
@@ -18,11 +18,17 @@ from queues.manifests.schema.workload import Workload as WorkloadObject
 if TYPE_CHECKING:
     from dispatch.core.fleet.multikueue import Fleet
 
-# At a time, a cluster's objects are replaced whole. Workloads may change or go; new ones come by their creationTimestamp.
-Change = tuple[int, str, Objects]
-
 _EVICTIONS_PER_WORKLOAD = 200
 _INSTANTS_BETWEEN_REPORTS = 64
+
+
+class Change(NamedTuple):
+    """A cluster's objects are replaced whole. Workloads may change or go; new ones come by their creationTimestamp."""
+
+    at: int
+    cluster: str
+    objects: Objects
+    lost_flavors: frozenset[str] = frozenset()  # what holds quota of these is evicted
 
 
 class Simulation:
@@ -50,11 +56,12 @@ class Simulation:
         self._arrivals: list[tuple[Workload, Site]] = []  # the next is last
         self._samples: list[tuple[int, int, Site, int]] = []
 
-    def run(self, progress: Callable[[float], None] | None = None) -> None:
+    def run(self, progress: Callable[[float], None] | None = None, until: Callable[[], bool] | None = None) -> None:
+        """`until` is asked after each instant, and ends the run by holding."""
         self._load()
         self._plan_samples()
-        for at, name, objects in self.changes:
-            self.clock.set_timer(at, partial(self._change, self.sites[name], objects))
+        for change in self.changes:
+            self.clock.set_timer(change.at, partial(self._change, self.sites[change.cluster], change))
         total = sum(len(site.workloads) for site in self.sites.values()) or 1
         finished, horizon = 0, self.settings.horizon
         try:
@@ -64,7 +71,7 @@ class Simulation:
                 if progress and not self.instants % _INSTANTS_BETWEEN_REPORTS:
                     progress(max(finished / total, self.clock.now / horizon if horizon else 0))
                 due = None if self.settings.mode == "now" else self._next_instant()
-                if due is None:
+                if (until and until()) or due is None:
                     return
                 if horizon is not None and due > horizon:
                     self.clock.now = horizon
@@ -143,8 +150,8 @@ class Simulation:
             assert local_queue.queue
             site.cluster.stir(local_queue.queue)
 
-    def _change(self, site: Site, objects: Objects) -> None:
-        loading.reconfigure(site, objects, self.fleet.copies_on(site) if self.fleet else [])
+    def _change(self, site: Site, change: Change) -> None:
+        loading.reconfigure(site, change.objects, self.fleet.copies_on(site) if self.fleet else [], change.lost_flavors)
         self._plan_samples()
         if self.fleet and site is self.home:
             self.fleet.read_configuration()

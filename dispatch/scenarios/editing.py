@@ -1,16 +1,23 @@
-"""Applying a scenario to a snapshot, as a GitOps sync would."""
+"""Applying a scenario to a snapshot: its manifests as a GitOps sync would, then its Scenario documents."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from dispatch.core.clock import Mode
 from dispatch.core.simulation import Change
+from dispatch.scenarios.arrivals import Arrivals
+from dispatch.scenarios.clusters import Clusters
 from queues.manifests.decoding import Manifest
-from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
-from queues.manifests.errors import InputError
-from queues.manifests.reading import from_documents
-from queues.manifests.schema.annotations import CLUSTER
+from queues.manifests.dump import Dump, Objects
 
-_KEPT_METADATA = ("uid", "creationTimestamp", "ownerReferences")
+
+class Frame(NamedTuple):
+    """The run that a scenario is applied for."""
+
+    mode: Mode = "now"
+    start: int = 0  # seconds since 1970, from which an edit's `at` counts
+    arrivals: Arrivals | None = None
 
 
 @dataclass
@@ -22,48 +29,34 @@ class Edited:
     check_delay: int = 0
     startup_delay: int = 0
     rebalance: bool = False
-    # Workloads that stand for work to come, by namespace and name, and when the last of them may arrive.
-    assumed: set[tuple[str, str]] = field(default_factory=set)
-    arrivals_end: int | None = None
+    arrivals: Arrivals = field(default_factory=Arrivals)
     notes: list[tuple[str, str]] = field(default_factory=list)  # caveats: a code and a message
 
+    @property
+    def assumed(self) -> Collection[tuple[str, str]]:
+        """Workloads that stand for work to come, by namespace and name."""
+        return self.arrivals.runtimes.keys()
 
-def apply_scenario(dump: Dump, scenario: Sequence[Manifest]) -> Edited:
-    clusters = dict(dump.clusters)
-    copied: set[str] = set()
-    # A worker that does not exist yet is introduced by its MultiKueueCluster, wherever that stands in the scenario.
-    for manifest in sorted(scenario, key=lambda each: each.kind != "MultiKueueCluster"):
-        name = _target(manifest, clusters, dump.home_name)
-        if name not in copied:
-            clusters[name] = clusters[name].copy() if name in clusters else Objects()
-            copied.add(name)
-        clusters[name].extend([synced(clusters[name].find(manifest.kind, manifest.name, manifest.namespace), manifest)])
-    return Edited(clusters)
+    @property
+    def arrivals_end(self) -> int | None:
+        return self.arrivals.seconds or None
 
 
-def _target(manifest: Manifest, clusters: dict[str, Objects], home: str) -> str:
-    name = manifest.value.metadata.annotations.get(CLUSTER, home)
-    if name in (MANAGER, SINGLE):
-        return home
-    if name not in clusters and not clusters[home].find("MultiKueueCluster", name):
-        known = ", ".join(sorted({*clusters, *(each.name for each in clusters[home].manifests("MultiKueueCluster"))}))
-        problem = f"there is no cluster {name}; add its MultiKueueCluster, or name one of {known}"
-        raise InputError(
-            problem, source=manifest.source, subject=manifest.subject, field=f"metadata.annotations[{CLUSTER}]"
-        )
-    return name
+def apply_scenario(dump: Dump, scenario: Sequence[Manifest], frame: Frame = Frame()) -> Edited:  # noqa: B008 (immutable)
+    clusters = Clusters(dump.clusters)
+    edited = Edited(clusters.objects)
+    if frame.arrivals:
+        edited.arrivals = replace(frame.arrivals, runtimes=dict(frame.arrivals.runtimes))
+        for name, workloads in frame.arrivals.workloads.items():
+            clusters.writable(name).extend(workloads)
+    documents = [manifest for manifest in scenario if manifest.kind == "Scenario"]
+    if not documents:
+        clusters.sync(scenario)
+        return edited
+    from dispatch.scenarios.timeline import Timeline
 
-
-def synced(existing: Manifest | None, wanted: Manifest) -> Manifest:
-    """Labels, spec and other top-level fields are replaced, annotations merged, and the status stays."""
-    if existing is None or wanted.kind in ("Configuration", "Controller"):
-        return wanted
-    before, after = existing.document(), wanted.document()
-    if "status" in before:
-        after["status"] = before["status"]
-    old, new = before["metadata"], after["metadata"]
-    new["annotations"] = (old.get("annotations") or {}) | (new.get("annotations") or {})
-    new |= {
-        name: old[name] for name in _KEPT_METADATA if old.get(name) and (name != "ownerReferences" or name not in new)
-    }
-    return from_documents([after], wanted.source)[0]
+    timeline = Timeline(clusters, documents, frame, edited)
+    timeline.add_clusters()
+    clusters.sync([manifest for manifest in scenario if manifest.kind != "Scenario"])
+    timeline.lay_out()
+    return edited

@@ -1,14 +1,15 @@
 """A snapshot's objects: compressed chunks in their original order, and an index of one line for each object."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import msgspec
 
-from queues.manifests.dump import Dump
+from queues.manifests.dump import Dump, Objects
+from queues.manifests.errors import InputError
 from queues.models import Snapshot, SnapshotBlob
 
 CHUNK_OBJECTS = 200  # part of the stored format: an object's chunk follows from its line in the index
@@ -38,13 +39,13 @@ class Packed:
 def pack(snapshot: Snapshot, dump: Dump) -> Packed:
     """Unsaved rows for a dump, made before the transaction that saves them so that it stays short."""
     index, rows = [], []
-    kept: dict[str, Counter[str]] = defaultdict(Counter)
+    kept = {cluster: Counter[str]() for cluster in dump.clusters}
     for cluster, manifest in dump.manifests():
         index.append(Key(cluster, manifest.kind, manifest.namespace or "", manifest.name))
         rows.append((cluster, bytes(manifest.raw)))
         kept[cluster][manifest.kind] += 1
 
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(msgspec.json.encode([list(kept), dump.skipped, dump.warnings]))
     blobs = [SnapshotBlob.holding(msgspec.json.Encoder().encode_lines(index), snapshot=snapshot, name=INDEX)]
     for start in range(0, len(rows), CHUNK_OBJECTS):
         chunk = msgspec.msgpack.encode(rows[start : start + CHUNK_OBJECTS])
@@ -57,10 +58,20 @@ def load(snapshot: Snapshot) -> Dump:
     """The whole snapshot, decoded and shared: for workers, never for pages."""
     dump = _dumps.get(snapshot.digest)
     if dump is None:
-        chunks = snapshot.blobs.exclude(name=INDEX).order_by("name")
-        dump = Dump.restore(row for chunk in chunks for row in _chunk_decoder.decode(chunk.content()))
+        dump = restore(snapshot)
     remember(snapshot.digest, dump)
     return dump
+
+
+def restore(snapshot: Snapshot) -> Dump:
+    """The dump as it was read, so that a result does not depend on which worker had it cached."""
+    blobs = list(snapshot.blobs.order_by("name"))
+    if not blobs:
+        raise InputError("The snapshot has been deleted.")
+    rows = (row for blob in blobs if blob.name != INDEX for row in _chunk_decoder.decode(blob.content()))
+    stored = Dump.restore(rows).clusters
+    clusters = {name: stored.get(name) or Objects() for name in snapshot.clusters}
+    return Dump(clusters, list(snapshot.warnings), dict(snapshot.skipped))
 
 
 def remember(digest: str, dump: Dump) -> None:

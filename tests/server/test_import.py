@@ -104,12 +104,22 @@ def test_one_object_is_read_from_the_index_and_one_chunk(django_assert_num_queri
     assert [found["spec"] for _, found in store.documents(snapshot, {"ClusterQueue"})] == [queue()["spec"]]
 
 
-def test_a_fleet_reopens_as_it_was_read(monkeypatch):
-    snapshot = import_snapshot({"manager.json": fleet_manager("east"), "east/all.json": cluster(1)})
-    read = [(name, manifest.raw) for name, manifest in store.load(snapshot).manifests()]
-    monkeypatch.setattr(store, "_dumps", {})
-    assert [(name, manifest.raw) for name, manifest in store.load(snapshot).manifests()] == read
-    assert (snapshot.clusters, snapshot.workload_count) == (["manager", "east"], 3)
+def test_a_fleet_reopens_as_it_was_read():
+    def contents(dump):
+        return [(name, each.raw) for name, each in dump.manifests()], list(dump.clusters), dump.skipped, dump.warnings
+
+    snapshot = import_snapshot(
+        {"manager.json": fleet_manager("east", "west"), "east/a.json": cluster(1), "west.json": []}
+    )
+    assert contents(store.restore(snapshot)) == contents(store.load(snapshot))
+    assert (snapshot.clusters, snapshot.workload_count) == (["manager", "east", "west"], 3)
+
+
+def test_a_snapshot_deleted_under_a_worker_is_not_taken_for_an_empty_one():
+    snapshot = import_snapshot(cluster())
+    Snapshot.objects.all().delete()
+    with pytest.raises(InputError, match="deleted"):
+        store.restore(snapshot)
 
 
 def test_a_blob_from_a_newer_release_is_refused_by_name():

@@ -78,6 +78,7 @@ def cancel_comparison(comparison: Comparison) -> None:
 def delete_comparison(comparison: Comparison) -> None:
     """Also deletes the runs and scenarios that nothing else uses."""
     hold(comparison.snapshot_id).exists()
+    cancel_comparison(comparison)  # or a worker could add rows while the rest are deleted
     comparison.delete()
     delete_unused(comparison.snapshot_id)
 

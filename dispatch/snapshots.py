@@ -7,12 +7,13 @@ from typing import IO, Any, NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
+from dispatch.comparisons import hold
 from dispatch.models import Mode, Run, RunBlob
 from dispatch.runs import QUICK_OBJECTS, compute, engine_hash, new_run, options_for
 from dispatch.work.leases import Lease
-from dispatch.work.queueing import enqueue
+from dispatch.work.queueing import cancel, enqueue
 from queues import store, uploads
-from queues.jobs import State
+from queues.jobs import UNFINISHED, State
 from queues.manifests import limits
 from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError
@@ -62,7 +63,7 @@ def name_from(files: Sequence[Upload]) -> str:
 def amend(snapshot: Snapshot, **fields: Any) -> None:
     """Rename a snapshot or restate what the user knows of it. Its objects stay; its baselines follow."""
     with transaction.atomic():
-        stored = Snapshot.objects.select_for_update().get(pk=snapshot.pk)
+        stored = hold(snapshot.pk).get()
         Snapshot.objects.filter(pk=snapshot.pk).update(**fields)
         restated = any(fields[name] != getattr(stored, name) for name in STATED_FIELDS if name in fields)
         if restated and (stored.digest or not stored.finished):
@@ -75,6 +76,15 @@ def analyse_again(snapshot: Snapshot) -> None:
     snapshot.engine = engine_hash()
     snapshot.save(update_fields=["engine"])
     enqueue(snapshot)
+
+
+@transaction.atomic
+def delete_snapshot(snapshot: Snapshot) -> None:
+    """With all that came from it. Its work is stopped first, or a worker could add rows while the rest are deleted."""
+    hold(snapshot.pk).exists()
+    for run in snapshot.runs.filter(state__in=UNFINISHED):
+        cancel(run)
+    snapshot.delete()
 
 
 def keep_current(snapshot: Snapshot) -> None:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from dispatch.comparisons import delete_comparison, delete_unused, hold
 from dispatch.models import Comparison, Run
+from dispatch.snapshots import delete_snapshot
 from kueueui.access import audit, throttle
 from kueueui.models import AuditEvent, SignInAttempt, SignInLink
 from queues.models import Snapshot
@@ -20,7 +21,7 @@ def apply_retention() -> None:
     if days := settings.KEEP_SNAPSHOTS_DAYS:
         for snapshot in Snapshot.objects.filter(created_at__lt=days_ago(days)):
             audit.record_as(ACTOR, "delete", snapshot)
-            snapshot.delete()
+            delete_snapshot(snapshot)
     if days := settings.KEEP_COMPARISONS_DAYS:
         for comparison in Comparison.objects.filter(created_at__lt=days_ago(days)):
             audit.record_as(ACTOR, "delete", comparison)

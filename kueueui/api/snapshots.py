@@ -7,7 +7,7 @@ from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dispatch.snapshots import STATED_FIELDS, Upload, accept_upload, amend
+from dispatch.snapshots import STATED_FIELDS, Upload, accept_upload, amend, delete_snapshot
 from dispatch.work.queueing import cancel
 from kueueui.access import audit
 from kueueui.api.fields import ID_PATTERN, ErrorField, PageField
@@ -89,5 +89,5 @@ class SnapshotViewSet(
 
     def perform_destroy(self, instance: Snapshot) -> None:
         subject = audit.describe(instance)
-        instance.delete()
+        delete_snapshot(instance)
         audit.record(self.request, "delete", subject)

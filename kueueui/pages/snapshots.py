@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
-from dispatch.snapshots import STATED_FIELDS, amend, analyse_again, keep_current
+from dispatch.snapshots import STATED_FIELDS, amend, analyse_again, delete_snapshot, keep_current
 from dispatch.work.queueing import cancel
 from kueueui.access import audit
 from queues.jobs import State
@@ -107,7 +107,7 @@ def try_again(request: HttpRequest, pk: int) -> HttpResponse:
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     snapshot = get_object_or_404(Snapshot, pk=pk)
     subject = audit.describe(snapshot)
-    snapshot.delete()
+    delete_snapshot(snapshot)
     audit.record(request, "delete", subject)
     messages.success(request, f"Deleted “{snapshot.name}” and everything that came from it.")
     return redirect("snapshots")

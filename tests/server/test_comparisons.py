@@ -5,7 +5,7 @@ import pytest
 from dispatch import runs
 from dispatch.comparisons import cancel_comparison, delete_comparison, read_draft, start_comparison
 from dispatch.models import Column, Comparison, Run, RunBlob, Scenario
-from dispatch.snapshots import baseline
+from dispatch.snapshots import baseline, delete_snapshot
 from queues import store
 from queues.models import SnapshotBlob
 from tests.server.inputs import SECRET, cluster, queue, workload
@@ -73,5 +73,6 @@ def test_deleting_a_comparison_keeps_the_runs_that_another_uses(snapshot):
 
 def test_deleting_a_snapshot_deletes_all_that_came_from_it(snapshot):
     compare(snapshot, {"More": [queue(6)]}, "forecast")
-    snapshot.delete()
+    start_comparison(snapshot, "replay", [])
+    delete_snapshot(snapshot)
     assert not any(model.objects.exists() for model in (SnapshotBlob, Scenario, Run, RunBlob, Comparison, Column))

@@ -2,9 +2,12 @@
 
 import os
 import secrets
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+
+RESERVE_BYTES = 4 * 2**20
 
 
 def private_folder(path: Path) -> Path:
@@ -23,3 +26,12 @@ def stored_secret_key(data_dir: Path) -> str:
             with suppress(FileExistsError):
                 os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def tend_reserve(data_dir: Path) -> None:
+    """Hold some space back and give it up when the disk is full, so that a job can still record that it failed."""
+    reserve, free = data_dir / "reserve", shutil.disk_usage(data_dir).free
+    if free < RESERVE_BYTES // 16:
+        reserve.unlink(missing_ok=True)
+    elif free > RESERVE_BYTES * 2 and not reserve.exists():
+        reserve.write_bytes(os.urandom(RESERVE_BYTES))  # zeros would take no space on a disk that compresses

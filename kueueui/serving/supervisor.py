@@ -15,12 +15,14 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from django.conf import settings
 from django.core.management import CommandError
 from django.db import Error, connection
 
 from dispatch.work.celery import LONG, QUICK
 from dispatch.work.leases import WORKER_ID_VARIABLE
 from dispatch.work.queueing import release, sweep
+from kueueui.datadir import tend_reserve
 from kueueui.retention import apply_retention
 
 logger = logging.getLogger(__name__)
@@ -91,10 +93,12 @@ class Supervisor:
     def run_until_stopped(self) -> None:
         # In a thread of its own, since a large deletion must not hold up the sweep.
         threading.Thread(target=self.retain, name="retention", daemon=True).start()
-        chore(sweep)
-        while not self.stopping.wait(SWEEP_SECONDS):
+        while not self.stopping.is_set():
+            if connection.vendor == "sqlite":
+                chore(partial(tend_reserve, settings.DATA_DIR))
             self.workers = [worker if worker.is_alive() else replace(worker) for worker in self.workers]
             chore(sweep)
+            self.stopping.wait(SWEEP_SECONDS)
 
     def retain(self) -> None:
         while True:

@@ -72,3 +72,8 @@ def test_the_production_set_up_passes_djangos_deployment_checks(tmp_path):
 
 def test_the_migrations_match_the_models(tmp_path):
     assert "No changes" in Server(tmp_path).command("makemigrations", "--check", "--dry-run")
+
+
+def test_a_worker_forks_before_polars_starts_its_threads(tmp_path):
+    environment = Server(tmp_path).environment | {"DJANGO_SETTINGS_MODULE": "kueueui.settings"}
+    assert "polars" not in modules_after("import django; django.setup(); import dispatch.tasks", environment)

@@ -1,7 +1,8 @@
-"""Retention, backup and restore."""
+"""Retention, disk space, backup and restore."""
 
 import subprocess
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.core.management import CommandError
@@ -9,7 +10,7 @@ from django.utils import timezone
 
 from dispatch.models import Comparison, Run
 from dispatch.snapshots import amend
-from kueueui import backups
+from kueueui import backups, datadir
 from kueueui.models import AuditEvent
 from kueueui.retention import apply_retention
 from queues.models import Snapshot
@@ -41,6 +42,15 @@ def test_replaced_baselines_and_old_audit_events_go(db):
     AuditEvent.objects.create(at=LONG_AGO)
     apply_retention()
     assert (list(Run.objects.values_list("baseline", flat=True)), AuditEvent.objects.count()) == ([True, True], 0)
+
+
+def test_the_reserve_is_given_up_on_a_full_disk_and_taken_back_when_there_is_room(tmp_path, monkeypatch):
+    def held_with(free):
+        monkeypatch.setattr(datadir.shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
+        datadir.tend_reserve(tmp_path)
+        return (tmp_path / "reserve").exists()
+
+    assert [held_with(free) for free in (2**30, 0, datadir.RESERVE_BYTES, 2**30)] == [True, False, False, True]
 
 
 def work_on(server):

@@ -23,7 +23,7 @@ def describe_loop(livelock: Livelock) -> Loop:
     if victims == preemptors:
         story = f"{joined(victims)} preempt each other for ever"
     elif preemptors:
-        story = f"{joined(preemptors)} keeps preempting {joined(victims)}, which Kueue keeps admitting again"
+        story = f"Kueue keeps preempting {joined(victims)} for {joined(preemptors)}, and admitting the victims again"
     else:
         story = f"{joined(victims)} would be evicted and admitted again for ever"
     message = f"{story}. The settings behind it: {'; '.join(settings)}."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, scan
 from dispatch.core.admission.plans import Grant, Option, Plan, Shape, Step
-from dispatch.core.admission.preemption.candidates import lift, out_of_reach, restore
+from dispatch.core.admission.preemption.candidates import beyond_victims, lift, restore
 from dispatch.core.admission.preemption.search import find_victims
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Pair
@@ -30,7 +30,7 @@ class Entry:
 
     @property
     def acts(self) -> bool:
-        return self.mode == FITS or bool(self.victims)
+        return self.mode == FITS or self.victims is not None
 
     @property
     def holds_room(self) -> bool:
@@ -118,21 +118,32 @@ def _place(entry: Entry, contested: tuple[Pair, ...]) -> None:
         restore(entry.victims)
 
 
-def is_hopeless(shape: Shape, step: Step) -> bool:
-    """Whether every flavor surely neither fits nor has victims. Only a release on the flavor can change that."""
+def judge_quickly(workload: Workload, shape: Shape, step: Step) -> Entry | None:
+    """`judge` for a scan from the top, of one step, with no Nodes to fit. None where it surely does not act.
+
+    A flavor that is out of reach stays so until quota is released on it, so most heads that fail cost a few comparisons.
+    """
+    queue, hopeful = shape.queue, False
     for option in step.options:
         root = option.blocked_root
         if root is not None and root.releases == option.blocked_at:
             continue
+        level = 0
         for account, amount in option.charges:
-            if (
-                amount
-                and out_of_reach(shape.queue, shape.priority, account, amount)
-                and account.pair.resource != "pods"
-            ):
-                option.blocked_root = account.root
-                option.blocked_at = account.root.releases
-                break
+            if amount and not account.has_room(amount):
+                level = -1
+                if beyond_victims(queue, shape.priority, account, amount) and account.pair.resource != "pods":
+                    option.blocked_root, option.blocked_at = account.root, account.root.releases
+                    break
+            elif level >= 0 and account.used + amount > account.total:
+                level = max(level, account.borrow_level(amount))
         else:
-            return False
-    return True
+            if level >= 0 and queue.first_fit_wins:
+                picks = (option,)
+                grant = shape.plan.grants.get(picks) or shape.plan.grant(picks)
+                if grant.to_place == ():
+                    return Entry(
+                        workload, queue, picks, grant, FITS, level, (option.resume,) if option.resume else None
+                    )
+            hopeful = True
+    return judge(workload, shape) if hopeful else None

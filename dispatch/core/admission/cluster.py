@@ -70,11 +70,7 @@ class Cluster:
         charge(admission.grant.charges)
         for placement in admission.placements:
             placement.occupy()
-        self._enter(admission)
-
-    def _enter(self, admission: Admission) -> None:
-        queue = admission.queue
-        insort(queue.running, admission, key=victim_order)
+        insort(admission.queue.running, admission, key=victim_order)
         self._tally(admission, 1)
 
     def release(self, admission: Admission) -> None:
@@ -147,5 +143,6 @@ class Cluster:
             refund(grant.request)
             charge(grant.charges)
         admission = Admission(workload, queue, grant, placements, now, (workload.priority, -now, workload.uid))
-        self._enter(admission)
+        insort(queue.running, admission, key=victim_order)
+        self._tally(admission, 1)
         return admission

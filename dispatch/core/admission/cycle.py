@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 
-from dispatch.core.admission.assignment import Entry, is_hopeless, judge
-from dispatch.core.admission.flavors import FITS, REFUSED
+from dispatch.core.admission.assignment import Entry, judge, judge_quickly
+from dispatch.core.admission.flavors import FITS, WAITS
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.preemption.candidates import lift, restore
 from dispatch.core.admission.queues import ClusterQueue, Rules, Tree
@@ -35,79 +35,84 @@ class Decisions:
     number: int
     reserved: list[Entry] = field(default_factory=list)
     victims: dict[Admission, Workload] = field(default_factory=dict)  # each with its preemptor
-    parked: int = 0
+    parked: bool = False
+    changes: int = 0  # counts whatever could make the next cycle differ
     heads: int = 0
     memories: list[tuple[Workload, Memory]] = field(default_factory=list)
 
 
 def run_cycle(arena: Arena, decisions: Decisions) -> bool:
     """Returns whether the next cycle could go differently even if nothing else happens in this arena."""
-    before = (len(decisions.reserved), len(decisions.victims), decisions.parked, len(decisions.memories))
-    entries, hopeless, resumed = _judge_heads(arena, decisions)
-    skipped = _handle(arena, entries, hopeless, decisions) if entries else ()
-    for entry in entries:
-        _put_back(entry, entry in skipped, decisions)
+    changes = decisions.changes
+    entries, hopeless = _judge_heads(arena, decisions)
+    if entries:
+        skipped = _handle(arena, entries, hopeless, decisions)
+        for entry in entries:
+            if entry in skipped or entry.mode != FITS:
+                _put_back(entry, entry in skipped, decisions)
     for head, shape in hopeless:
-        decisions.parked += shape.queue.line.park(head)
-    return resumed or before != (
-        len(decisions.reserved),
-        len(decisions.victims),
-        decisions.parked,
-        len(decisions.memories),
-    )
+        _park(head, shape.queue, decisions)
+    return decisions.changes > changes
 
 
-def _judge_heads(arena: Arena, decisions: Decisions) -> tuple[list[Entry], list[tuple[Workload, Shape]], bool]:
-    """Each against the same usage. A hopeless head is not judged unless it turns out to matter to another."""
-    entries, hopeless, resumed = [], [], False
+def _judge_heads(arena: Arena, decisions: Decisions) -> tuple[list[Entry], list[tuple[Workload, Shape]]]:
+    """Each against the same usage. A hopeless head is not judged in full unless it turns out to matter to another."""
+    entries, hopeless = [], []
+    offering, plain = arena.offering, not arena.has_topology
     if arena.woken:
         arena.woken = False
         for tree in arena.trees:
-            arena.offering.update(tree.waiting)
-    for queue in list(arena.offering):
+            offering.update(tree.waiting)
+    for queue in list(offering):
         line = queue.line
         head = line.head()
-        if head is None:
-            del arena.offering[queue]
-            continue
-        decisions.heads += 1
-        shape, memory = head.shape, head.memory
-        assert shape
-        if head.flaw:
-            decisions.parked += line.park(head)
-            continue
-        if memory:
-            resumed = True
-            cycle, generation = head.memory_stamp
-            if cycle < decisions.number - 1 and generation != queue.generation:
-                memory = None
-            head.memory = None
-        if shape.only_step and not memory and not arena.has_topology and is_hopeless(shape, shape.only_step):
-            hopeless.append((head, shape))
+        if head is None or (shape := head.shape) is None:
+            del offering[queue]
+        elif head.flaw:
+            _park(head, queue, decisions)
+            decisions.heads += 1
+        elif plain and shape.only_step and head.memory is None and line.allowed == -1:
+            if entry := judge_quickly(head, shape, shape.only_step):
+                entries.append(entry)
+            else:
+                hopeless.append((head, shape))
         else:
             allowed = None if line.allowed == -1 else [line.allowed] * len(shape.plan.steps)
-            entries.append(judge(head, shape, memory, allowed))
-    return entries, hopeless, resumed
+            entries.append(judge(head, shape, _recall(head, queue, decisions), allowed))
+    decisions.heads += len(entries) + len(hopeless)
+    return entries, hopeless
+
+
+def _recall(head: Workload, queue: ClusterQueue, decisions: Decisions) -> Memory | None:
+    """Where its last scan stopped, unless a cycle has passed since and the queue's usage has changed."""
+    memory, head.memory = head.memory, None
+    if memory is None:
+        return None
+    decisions.changes += 1
+    cycle, generation = head.memory_stamp
+    return memory if cycle == decisions.number - 1 or generation == queue.generation else None
 
 
 def _handle(
     arena: Arena, entries: list[Entry], hopeless: list[tuple[Workload, Shape]], decisions: Decisions
 ) -> set[Entry]:
     """Reserve and preempt in order, on a scratch usage. Returns the entries that lost to an earlier one."""
-    shortcuts = arena.rules.shortcuts and not arena.has_topology
-    actors = [entry for entry in entries if entry.acts] if shortcuts else entries
-    if not actors:
-        return set()
+    if arena.rules.shortcuts and not arena.has_topology:
+        actors = [entry for entry in entries if entry.mode == FITS or entry.victims]
+        ordered = _in_order(arena, entries, actors, hopeless) if actors else ()
+    else:
+        actors, ordered = entries, _full_order(arena, entries)
     scratch = _Scratch(decisions, arena.rules)
-    left = len(actors)
-    for entry in _in_order(arena, entries, actors, hopeless) if shortcuts else _full_order(arena, entries):
+    unhandled = set(actors)
+    for entry in ordered:
         scratch.handle(entry)
-        left -= entry.acts or not shortcuts
-        if not left:
+        unhandled.discard(entry)
+        if not unhandled:
             break
-        if arena.rules.fair_strategies:
+        if scratch.lifted and arena.rules.fair_strategies:
             scratch.restore_victims()
-    scratch.undo()
+    if scratch.claims:
+        scratch.undo()
     return scratch.skipped
 
 
@@ -124,7 +129,11 @@ def _in_order(
         for head, shape in hopeless
         if shape.only_step and shape.only_step.flavors & wanted and not shape.queue.reclaims_any
     ]
-    holders = [entry for entry in entries + may_hold if entry.grant.flavors & wanted and entry.holds_room]
+    holders = [
+        entry
+        for entry in entries + may_hold
+        if entry.mode == WAITS and entry.grant.flavors & wanted and entry.holds_room
+    ]
     if not holders and len(actors) == 1:
         return actors
     if not arena.rules.fair_strategies:
@@ -155,27 +164,26 @@ class _Scratch:
         self.claims: list[tuple[Charges, tuple[Placement, ...]]] = []
         self.victims: list[Admission] = []
         self.lifted = 0  # how many of the victims are out of the usage
-        self.served: set[tuple[int, int]] = set()
+        self.served: list[Workload] = []
 
     def handle(self, entry: Entry) -> None:
         if entry.placements and self._recheck(entry) is None:
             self._judge_again(entry)
-        if entry.mode == REFUSED:
-            return
-        if not entry.acts:
+        victims = entry.victims
+        if entry.mode != FITS and not victims:
             if entry.holds_room:
                 self.restore_victims()
                 self._claim(_room(entry), entry.placements)
-        elif (entry.victims and not self.decisions.victims.keys().isdisjoint(entry.victims)) or not self._recheck(
-            entry
-        ):
+        elif (victims and not self.decisions.victims.keys().isdisjoint(victims)) or not self._recheck(entry):
             self.skipped.add(entry)
-            self.rules.met_tie |= entry.workload.rank[:2] in self.served
+            if not self.rules.met_tie:
+                self.rules.met_tie = any(each.rank[:2] == entry.workload.rank[:2] for each in self.served)
         else:
             self._serve(entry)
 
     def _serve(self, entry: Entry) -> None:
-        self.served.add(entry.workload.rank[:2])
+        self.served.append(entry.workload)
+        self.decisions.changes += 1
         if entry.victims:
             self._claim(entry.grant.request, entry.placements)
             self.victims += entry.victims
@@ -236,13 +244,18 @@ def _room(entry: Entry) -> Charges:
 
 def _put_back(entry: Entry, skipped: bool, decisions: Decisions) -> None:
     head, queue = entry.workload, entry.queue
-    if not skipped and entry.mode == FITS:
-        return
     if not skipped and entry.victims:
         if queue.line.has_sticky_head:
             queue.sticky = head
     elif entry.memory and queue.line.remembers_scans:
         head.memory, head.memory_stamp = entry.memory, (decisions.number, queue.generation)
         decisions.memories.append((head, entry.memory))
+        decisions.changes += 1
     elif not skipped:
-        decisions.parked += queue.line.park(head)
+        _park(head, queue, decisions)
+
+
+def _park(head: Workload, queue: ClusterQueue, decisions: Decisions) -> None:
+    if queue.line.park(head):
+        decisions.parked = True
+        decisions.changes += 1

@@ -115,6 +115,7 @@ class ClusterQueue(Node):
         self.stops_to_preempt = fungibility.when_can_preempt != "TryNextFlavor"
         self.level_before_grade = fungibility.preference == "PreemptionOverBorrowing"
         self.any_fit_wins = rules.shortcuts and not self.stops_to_preempt and not self.level_before_grade
+        self.first_fit_wins = self.any_fit_wins and self.stops_to_borrow
 
     @property
     def dispatches(self) -> bool:

@@ -9,7 +9,7 @@ Claim = tuple[bool, float, int, int, int]
 
 
 def classical_order(entries: list[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: (entry.level, entry.workload.rank[:2], entry.queue.luck))
+    return sorted(entries, key=lambda each: (each.level, (rank := each.workload.rank)[0], rank[1], each.queue.luck))
 
 
 def tournament(root: Node, entries: list[Entry]) -> Iterator[Entry]:

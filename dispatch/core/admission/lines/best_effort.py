@@ -63,14 +63,22 @@ class BestEffortLine(Line):
     def leave(self, workload: Workload) -> None:
         lane = workload.lane
         workloads = lane.workloads
-        was_first = workloads[0] is workload
-        remove_ranked(workloads, workload)
-        if was_first:
+        if workloads[0] is not workload:
+            return remove_ranked(workloads, workload)
+        del workloads[0]
+        lanes, after = self.lanes, self.cursor + 1
+        if not workloads:
             self._unfile(lane)
-            if workloads:
-                self._file(lane)
-            else:
-                del self.by_owner[workload if workload.flaw else lane.shape]
+            del self.by_owner[workload if workload.flaw else lane.shape]
+        elif (
+            after <= len(lanes)
+            and lanes[after - 1] is lane
+            and (after == len(lanes) or workloads[0].rank < lanes[after].rank)
+        ):
+            lane.rank = workloads[0].rank  # the usual case: the head's lane keeps its place
+        else:
+            self._unfile(lane)
+            self._file(lane)
 
     def _file(self, lane: Lane) -> None:
         lane.rank = lane.workloads[0].rank
@@ -92,13 +100,14 @@ class BestEffortLine(Line):
         index = self.cursor
         if self.wakes != wakes:
             self.wakes, index = wakes, 0
-        while index < len(lanes):
+        end = len(lanes)
+        while index < end:
             lane = lanes[index]
             if lane.shape.failed_at != wakes and lane.parked_until <= wakes:
                 self.cursor = index
                 return lane.workloads[0]
             index += 1
-        self.cursor = index
+        self.cursor = end
         return None
 
     def park(self, head: Workload) -> bool:

@@ -2,7 +2,7 @@ from bisect import bisect_right, insort
 from collections.abc import Hashable, Iterator
 from heapq import heapify, heappop, heappush
 
-from dispatch.core.admission.assignment import is_hopeless, judge
+from dispatch.core.admission.assignment import judge, judge_quickly
 from dispatch.core.admission.flavors import FITS, PREEMPTS, scan
 from dispatch.core.admission.lines import Line, by_rank
 from dispatch.core.admission.lines.strict import is_shut_out, remove_ranked
@@ -82,8 +82,9 @@ class PerFlavorLine(Line):
         steps = shape.plan.steps
         if workload.flaw or not all(step.flavors & ~held for step in steps):
             return False
-        if shape.only_step and is_hopeless(shape, shape.only_step):
-            return False
+        if shape.only_step and not held and not self.queue.tree.has_topology:
+            entry = judge_quickly(workload, shape, shape.only_step)
+            return entry is not None and entry.acts
         return judge(workload, shape, None, [~held] * len(steps)).acts
 
     def _unusable(self, workload: Workload, shape: Shape, held: int) -> int:

@@ -19,10 +19,8 @@ def mask_of(pairs: Iterable[Pair]) -> int:
     return mask
 
 
-def out_of_reach(queue: ClusterQueue, priority: int, account: Account, amount: int) -> bool:
-    """True only where no set of victims could make room for the amount."""
-    if account.has_room(amount):
-        return False
+def beyond_victims(queue: ClusterQueue, priority: int, account: Account, amount: int) -> bool:
+    """For an amount that does not fit: true only where no set of victims could make room for it."""
     if queue.preempts_own:
         below = priority + queue.preempts_equals
         own = 0

@@ -1,5 +1,5 @@
 from dispatch.core.admission.preemption import classical, fair, for_share
-from dispatch.core.admission.preemption.candidates import out_of_reach
+from dispatch.core.admission.preemption.candidates import beyond_victims
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Charges, Pair, fit
 from dispatch.core.admission.topology.placement import PlacementRequest, can_place
@@ -29,6 +29,6 @@ def find_victims(
 
 def _surely_fails(preemptor: Workload, queue: ClusterQueue, request: Charges) -> bool:
     for account, amount in request if queue.rules.shortcuts else ():
-        if out_of_reach(queue, preemptor.priority, account, amount):
+        if not account.has_room(amount) and beyond_victims(queue, preemptor.priority, account, amount):
             return True
     return False

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from queues.manifests.dump import Dump, Objects
+from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError
 from queues.models import Snapshot, SnapshotBlob
 
@@ -45,7 +45,7 @@ def pack(snapshot: Snapshot, dump: Dump) -> Packed:
         rows.append((cluster, bytes(manifest.raw)))
         kept[cluster][manifest.kind] += 1
 
-    digest = hashlib.sha256(msgspec.json.encode([list(kept), dump.skipped, dump.warnings]))
+    digest = hashlib.sha256(msgspec.json.encode([dump.skipped, dump.warnings]))
     blobs = [SnapshotBlob.holding(msgspec.json.Encoder().encode_lines(index), snapshot=snapshot, name=INDEX)]
     for start in range(0, len(rows), CHUNK_OBJECTS):
         chunk = msgspec.msgpack.encode(rows[start : start + CHUNK_OBJECTS])
@@ -69,9 +69,7 @@ def restore(snapshot: Snapshot) -> Dump:
     if not blobs:
         raise InputError("The snapshot has been deleted.")
     rows = (row for blob in blobs if blob.name != INDEX for row in _chunk_decoder.decode(blob.content()))
-    stored = Dump.restore(rows).clusters
-    clusters = {name: stored.get(name) or Objects() for name in snapshot.clusters}
-    return Dump(clusters, list(snapshot.warnings), dict(snapshot.skipped))
+    return Dump(Dump.restore(rows).clusters, list(snapshot.warnings), dict(snapshot.skipped))
 
 
 def remember(digest: str, dump: Dump) -> None:

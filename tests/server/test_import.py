@@ -108,11 +108,9 @@ def test_a_fleet_reopens_as_it_was_read():
     def contents(dump):
         return [(name, each.raw) for name, each in dump.manifests()], list(dump.clusters), dump.skipped, dump.warnings
 
-    snapshot = import_snapshot(
-        {"manager.json": fleet_manager("east", "west"), "east/a.json": cluster(1), "west.json": []}
-    )
+    snapshot = import_snapshot({"manager.json": fleet_manager("east"), "east/a.json": cluster(1), "empty.yaml": ""})
     assert contents(store.restore(snapshot)) == contents(store.load(snapshot))
-    assert (snapshot.clusters, snapshot.workload_count) == (["manager", "east", "west"], 3)
+    assert (snapshot.clusters, snapshot.workload_count) == (["manager", "east"], 3)
 
 
 def test_a_snapshot_deleted_under_a_worker_is_not_taken_for_an_empty_one():

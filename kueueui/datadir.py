@@ -28,10 +28,15 @@ def stored_secret_key(data_dir: Path) -> str:
     return path.read_text().strip()
 
 
-def tend_reserve(data_dir: Path) -> None:
-    """Hold some space back and give it up when the disk is full, so that a job can still record that it failed."""
+def tend_reserve(data_dir: Path) -> bool:
+    """Hold some space back and give it up when the disk is full, so that a job can still record that it failed.
+
+    Returns whether the disk was full.
+    """
     reserve, free = data_dir / "reserve", shutil.disk_usage(data_dir).free
     if free < RESERVE_BYTES // 16:
         reserve.unlink(missing_ok=True)
-    elif free > RESERVE_BYTES * 2 and not reserve.exists():
+        return True
+    if free > RESERVE_BYTES * 2 and not reserve.exists():
         reserve.write_bytes(os.urandom(RESERVE_BYTES))  # zeros would take no space on a disk that compresses
+    return False

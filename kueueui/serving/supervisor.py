@@ -94,8 +94,7 @@ class Supervisor:
         # In a thread of its own, since a large deletion must not hold up the sweep.
         threading.Thread(target=self.retain, name="retention", daemon=True).start()
         while not self.stopping.is_set():
-            if connection.vendor == "sqlite":
-                chore(partial(tend_reserve, settings.DATA_DIR))
+            chore(keep_room)
             self.workers = [worker if worker.is_alive() else replace(worker) for worker in self.workers]
             chore(sweep)
             self.stopping.wait(SWEEP_SECONDS)
@@ -105,6 +104,12 @@ class Supervisor:
             chore(apply_retention)
             connection.close()
             time.sleep(RETENTION_SECONDS)
+
+
+def keep_room() -> None:
+    if connection.vendor == "sqlite" and tend_reserve(settings.DATA_DIR):
+        with connection.cursor() as cursor:  # a write that did not fit leaves the journal holding all there was
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def replace(worker: Worker) -> Worker:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 
 from dispatch.core.admission.workload import Workload
@@ -11,6 +11,7 @@ from queues.manifests.jobs.origin import is_service, job_of
 from queues.manifests.quantities import parse_duration
 from queues.manifests.schema.annotations import RUNTIME
 from queues.manifests.schema.base import epoch
+from queues.manifests.schema.workload import Workload as WorkloadObject
 
 DEFAULT_RUNTIME = 3600
 
@@ -32,32 +33,31 @@ _ENOUGH_SAMPLES = 3
 _SERIAL_PART = re.compile(r"-?[a-z]*\d[a-z0-9]*")
 
 
+def since(source: WorkloadObject, condition: str) -> int | None:
+    """When a condition that holds came true, in seconds since 1970."""
+    held = source.status and source.status.holds(condition)
+    return epoch(held.last_transition_time) if held else None
+
+
 def observed_runtime(workload: Workload) -> int | None:
-    status = workload.source.status
-    if status and (finished := status.holds("Finished")) and (admitted := status.holds("Admitted")):
-        ended, began = epoch(finished.last_transition_time), epoch(admitted.last_transition_time)
-        if ended is not None and began is not None:
-            return max(1, ended - began)
-    return None
+    ended = since(workload.source, "Finished")
+    began = None if ended is None else since(workload.source, "Admitted")
+    return None if ended is None or began is None else max(1, ended - began)
 
 
 def elapsed(workload: Workload, now: int) -> int:
     """How long it had been running at a moment, in seconds since 1970."""
-    admitted = workload.source.status and workload.source.status.holds("Admitted")
-    began = epoch(admitted.last_transition_time) if admitted else None
+    began = since(workload.source, "Admitted")
     return 0 if began is None else max(0, now - began)
 
 
-def _kinship(workload: Workload) -> Iterator[Hashable]:
+def kinship(workload: Workload) -> list[Hashable]:
     """Keys of the workloads like it, the closest first."""
     owner = job_of(workload.source)
     team = (workload.namespace, workload.source.spec.queue_name)
-    yield team, _SERIAL_PART.sub("", owner.name if owner else workload.name), workload.demand.likeness
-    yield team, _SERIAL_PART.sub("", owner.name if owner else workload.name)
-    yield team, workload.demand.likeness
-    yield team
-    yield workload.local_queue.queue_name if workload.local_queue else ""
-    yield None
+    series = (team, _SERIAL_PART.sub("", owner.name if owner else workload.name), workload.priority)
+    queue = workload.local_queue.queue_name if workload.local_queue else ""
+    return [(series, workload.demand.likeness), series, (team, workload.demand.likeness), team, queue, None]
 
 
 class Runtimes:
@@ -106,7 +106,7 @@ class Runtimes:
         if not self._history:
             return []
         return next(
-            (found for key in _kinship(workload) if len(found := self._history.get(key, [])) >= _ENOUGH_SAMPLES),
+            (found for key in kinship(workload) if len(found := self._history.get(key, [])) >= _ENOUGH_SAMPLES),
             self._history[None],
         )
 
@@ -115,7 +115,7 @@ class Runtimes:
         history: dict[Hashable, list[int]] = {}
         for workload in self.site.workloads:
             if (observed := observed_runtime(workload)) is not None:
-                for key in _kinship(workload):
+                for key in kinship(workload):
                     history.setdefault(key, []).append(observed)
         for samples in history.values():
             samples.sort()

@@ -1,0 +1,1 @@
+"""When will it start? Many futures of one snapshot, each with its own runtimes and arrivals."""

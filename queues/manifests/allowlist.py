@@ -7,12 +7,14 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from queues.manifests import limits
 from queues.manifests.decoding import Decoder, Document, Manifest, configuration_in
 from queues.manifests.kinds import all_kinds
 from queues.manifests.schema.base import KubeObject
 from queues.manifests.schema.configuration import manager_container
 from queues.manifests.schema.pods import PodTemplate
 from queues.manifests.writing import to_yaml
+from queues.manifests.yaml_loading import too_deep
 
 # By field name: the fields kept below it, or None where the value is kept as it is.
 Tree = dict[str, "Tree | None"]
@@ -47,6 +49,8 @@ def keep(manifest: Manifest) -> Document:
         kept["metadata"] = _metadata(document["metadata"], kind)
     if manifest.kind == "Workload":
         _strip_workload(kept)
+    elif kind.kept_whole:
+        _check_depth(kept, limits.MAX_NESTING)
     if manifest.kind == "Scenario":
         _strip_scenario(kept, manifest.source)
     return kept
@@ -57,6 +61,14 @@ def _strip_scenario(document: Document, source: str) -> None:
         if applied := edit.get("apply"):
             inner = (Decoder().decode(msgspec.json.encode(each), source) for each in applied["manifests"])
             applied["manifests"] = [keep(each) for each in inner if each]
+
+
+def _check_depth(value: Any, levels: int) -> None:
+    if isinstance(value, dict | list):
+        if not levels:
+            raise too_deep()
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_depth(each, levels - 1)
 
 
 def _identity(document: Document) -> Document:
@@ -82,7 +94,12 @@ def _strip_workload(document: Document) -> None:
     template = _tree(PodTemplate)
     for pod_set in document["spec"]["podSets"]:
         pod_set["template"] = _prune(pod_set["template"], {"spec": template["spec"]})
-    for check in (document.get("status") or {}).get("admissionChecks") or ():
+    status = document.get("status") or {}
+    for condition in status.get("conditions") or ():
+        # Kueue copies this from the job, and a RayJob's ends with its last lines of output.
+        if condition["type"] == "Finished":
+            condition["message"] = ""
+    for check in status.get("admissionChecks") or ():
         for update in check.get("podSetUpdates") or ():
             update.pop("annotations", None)
             update.pop("labels", None)
@@ -157,7 +174,7 @@ def describe() -> list[tuple[str, list[str]]]:
     whole = [name for name, kind in all_kinds().items() if kind.kept_whole]
     labelled = [name for name, kind in all_kinds().items() if kind.labels_read]
     sections = [
-        ("Kept whole, but for their metadata and pod templates", whole),
+        ("Kept whole, but for their metadata, pod templates and the message that a job ended with", whole),
         (
             "Metadata of every object",
             [

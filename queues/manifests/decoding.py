@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from queues.manifests.documents import load_yaml
 from queues.manifests.errors import InputError
 from queues.manifests.kinds import KIND_NAMES, kind_named
 from queues.manifests.quantities import Amounts, Duration, Quantity, parse_duration, parse_quantity
@@ -17,9 +16,12 @@ from queues.manifests.schema.base import KubeObject, Lenient, Metadata
 from queues.manifests.schema.configuration import Configuration, manager_container, read_controller
 from queues.manifests.schema.kueue import GROUP
 from queues.manifests.schema.workload import PodSets, Workload, validate_pod_sets
+from queues.manifests.spelling import refuse_slips
+from queues.manifests.yaml_loading import AliasBudget, load_yaml, too_deep
 
 Document = dict[str, Any]
 
+_MOST_TEXTS_REMEMBERED = 50_000
 _HOLDS_CONFIGURATION = re.compile(r"""apiVersion["']?: *["']?config\.kueue\.x-k8s\.io/""")
 
 
@@ -51,17 +53,18 @@ class _Head(Lenient):
     kind: str = ""
 
 
-def configuration_in(config_map: Document) -> tuple[str, Document] | None:
+def configuration_in(config_map: Document, aliases: AliasBudget | None = None) -> tuple[str, Document] | None:
     """The key and the content of the Kueue Configuration that a ConfigMap holds."""
     data = config_map.get("data")
     for key, text in data.items() if isinstance(data, dict) else ():
         if isinstance(text, str) and _HOLDS_CONFIGURATION.search(text):
             try:
-                content = load_yaml(text.encode())
+                content = load_yaml(text.encode(), aliases or AliasBudget())
             except InputError as error:
                 raise InputError(error.problem, field=f"data[{key}]") from None
-            if isinstance(content, dict) and content.get("kind") == "Configuration":
-                return key, content
+            match content:
+                case {"kind": "Configuration", "apiVersion": str(version)} if version.startswith(f"config.{GROUP}/"):
+                    return key, dict(content)
     return None
 
 
@@ -79,7 +82,7 @@ def _convert(kind: type, value: Any) -> object:
 
 def _amount(resource: str, amount: Any) -> int:
     try:
-        return int(parse_quantity(amount or 0))
+        return int(parse_quantity(0 if amount is None else amount))
     except (ValueError, TypeError) as error:
         raise ValueError(f"{resource}: {error if isinstance(error, ValueError) else 'must be a quantity'}") from None
 
@@ -97,11 +100,15 @@ fingerprint = msgspec.json.Encoder(order="deterministic", enc_hook=lambda value:
 class Decoder:
     """Decodes the objects of one input, and collects what the user should hear of them."""
 
-    def __init__(self, *, validate: bool = True) -> None:
+    def __init__(self, *, validate: bool = True, first_suffix: int = 0) -> None:
         self.validate = validate
         self.warnings: dict[str, str] = {}
         self.oddities: list[str] = []
         self.skipped: Counter[str] = Counter()
+        # Set when what was passed over is a List, whose items are the caller's to decode.
+        self.met_list = False
+        self.aliases = AliasBudget()
+        self._first_suffix = first_suffix
         self._pod_sets: dict[bytes, PodSets] = {}
         self._generated: Counter[str] = Counter()
 
@@ -111,8 +118,10 @@ class Decoder:
             return self._decode(json, source)
         except InputError as error:
             raise error.within(source, _subject(json)) from None
-        except (UnicodeDecodeError, RecursionError):
-            raise InputError("is not valid UTF-8 text, or is nested too deeply", source=source) from None
+        except RecursionError:
+            raise too_deep().within(source) from None
+        except (UnicodeDecodeError, msgspec.DecodeError):
+            raise InputError("has text that is not UTF-8, or a number that is out of range", source=source) from None
 
     def _decode(self, json: Raw | bytes, source: str) -> Manifest | None:
         try:
@@ -123,11 +132,15 @@ class Decoder:
         if head.kind in ("ConfigMap", "Deployment") and (settings := self._settings(json, head.kind, source)):
             return settings
         if kind is None:
-            self.skipped[head.kind] += 1
+            self.met_list = head.kind.endswith("List")
+            if not self.met_list:
+                self.skipped[head.kind[:63]] += 1
             return None
         value: KubeObject = self._typed(json, kind, source)
         if type(value) is Workload:
-            value.spec.pod_sets = self._shared_pod_sets(value.spec.pod_sets_json, source)
+            value.spec.pod_sets = self._shared_pod_sets(value, source)
+        elif self.validate and not kind.kept_whole and not value.metadata.served:
+            refuse_slips(getattr(value, "spec", None), msgspec.json.decode(json).get("spec"), "spec")
         elif oddities := value.oddities():
             self.oddities += [f"{source}: {_subject(json)}: {oddity}" for oddity in oddities]
         if self.validate:
@@ -153,11 +166,13 @@ class Decoder:
             self.warnings.setdefault(f"{kind}/{field}", message)
         return value
 
-    def _shared_pod_sets(self, json: Raw, source: str) -> PodSets:
-        text = bytes(json)
+    def _shared_pod_sets(self, workload: Workload, source: str) -> PodSets:
+        text = bytes(workload.spec.pod_sets_json)
         pod_sets = self._pod_sets.get(text)
         if pod_sets is None:
             pod_sets = self._typed(text, PodSets, source, "spec.podSets")
+            if self.validate and not workload.metadata.served:
+                refuse_slips(pod_sets, msgspec.json.decode(text), "spec.podSets")
             for pod_set in pod_sets:
                 pod_set.template.metadata = Raw(b"null")
             key = fingerprint(pod_sets)
@@ -167,7 +182,7 @@ class Decoder:
                 self._pod_sets[key] = pod_sets
             pod_sets = self._pod_sets[key]
             # A real template has its job's name in it: such texts are long and never come twice.
-            if len(text) < 1000:
+            if len(text) < 1000 and len(self._pod_sets) < _MOST_TEXTS_REMEMBERED:
                 self._pod_sets[text] = pod_sets
         return pod_sets
 
@@ -176,7 +191,7 @@ class Decoder:
         if kind == "Deployment" and (container := manager_container(document)):
             metadata = self._typed(msgspec.json.encode(document.get("metadata", {})), Metadata, source, "metadata")
             return Manifest("Controller", "", "", read_controller(metadata, container), json, source)
-        if kind == "ConfigMap" and (found := configuration_in(document)):
+        if kind == "ConfigMap" and (found := configuration_in(document, self.aliases)):
             inner = self._decode(msgspec.json.encode(found[1]), source)
             assert inner is not None
             outer = self._typed(msgspec.json.encode(document.get("metadata", {})), Metadata, source, "metadata")
@@ -190,7 +205,7 @@ class Decoder:
             raise InputError("is missing", field="metadata.name")
         self._generated[prefix] += 1
         document = msgspec.json.decode(json)
-        suffix = zlib.crc32(f"{prefix}{self._generated[prefix]}".encode()) & 0xFFFFF
+        suffix = (zlib.crc32(prefix.encode()) & 0x3FFFF) + self._first_suffix + self._generated[prefix]
         document["metadata"]["name"] = f"{prefix}{suffix:05x}"
         return msgspec.json.encode(document)
 
@@ -215,10 +230,15 @@ def _kind_of(api_version: str, kind: str) -> type[KubeObject] | None:
 
 def _subject(json: Raw | bytes) -> str:
     """The kind and name of an object that may be wrong in any way."""
-    match msgspec.json.decode(json):
-        case {"metadata": dict(metadata)} as document:
+    try:
+        document = msgspec.json.decode(json)
+    except (UnicodeDecodeError, msgspec.DecodeError, RecursionError):
+        return ""
+    match document:
+        case {"metadata": dict(metadata)}:
             names = [metadata.get("namespace"), metadata.get("name") or metadata.get("generateName")]
-            return f"{document.get('kind') or 'object'} {'/'.join(str(name)[:253] for name in names if name)}".strip()
+            kind = str(document.get("kind") or "object")[:63]
+            return f"{kind} {'/'.join(str(name)[:253] for name in names if name)}".strip()
         case {"kind": str(kind)}:
             return kind
     return ""

@@ -1,6 +1,5 @@
 """Objects that do not decode as they stand: forgive what the API server forgives, and explain the rest."""
 
-import difflib
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -11,6 +10,7 @@ from msgspec import Raw, inspect
 
 from queues.manifests.errors import InputError
 from queues.manifests.schema.base import LABEL_VALUE_PATTERN, NAME_PATTERN
+from queues.manifests.spelling import meant
 
 _LOCATED = re.compile(r"(?P<problem>.*?)(?: - at `(?:key` in `)?\$\.?(?P<path>.*)`)?", re.DOTALL)
 _UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
@@ -107,9 +107,8 @@ def _advice(name: str, kind: Any, parent: inspect.Type | None, prefix: str) -> s
         return f"belongs {f'under {home}' if home else 'at the top level'}; check its indentation"
     if prefix and name in ("queueName", "priority", "active", "maximumExecutionTimeSeconds"):
         return "belongs under spec; check its indentation"
-    siblings = {field.encode_name.lower(): field.encode_name for field in getattr(parent, "fields", ())}
-    close = difflib.get_close_matches(name.lower(), siblings, n=1, cutoff=0.85)
-    return f"is not a known field: did you mean {siblings[close[0]]}?" if close else ""
+    close = meant(name, tuple(field.encode_name for field in getattr(parent, "fields", ())))
+    return f"is not a known field: did you mean {close}?" if close else ""
 
 
 def _explain(problem: str, place: str, expected: inspect.Type | None, found: Any) -> InputError:

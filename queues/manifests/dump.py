@@ -56,7 +56,8 @@ class Objects:
         return {key[1]: cast(T, manifests[key].value) for key in sorted(manifests)}
 
     def has(self, kind: type[KubeObject]) -> bool:
-        return bool(self.by_kind.get(kind.__name__))
+        """Whether the kind is known. It stays so when a scenario deletes the last of them."""
+        return kind.__name__ in self.by_kind
 
     @property
     def configuration(self) -> Configuration:

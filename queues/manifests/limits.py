@@ -5,10 +5,15 @@ GIB = 1 << 30
 MAX_UPLOAD_BYTES = 2 * GIB
 MAX_UNPACKED_BYTES = 2 * GIB
 MAX_SCENARIO_BYTES = 2 << 20
+# How many times an archive may shrink what it holds, once that is more than 64 MiB.
+MAX_COMPRESSION = 500
 MAX_FILES = 5_000
 MAX_OBJECTS = 1_000_000
 MAX_NESTING = 100
-# Counted after expansion, in each YAML document that has an anchor.
+# A List in block style is read some entries at a time, and may be larger.
+MAX_YAML_DOCUMENT_BYTES = 32 << 20
+MAX_UNINDENTED_LINES = 5_000_000
+# What all the aliases of an input stand for.
 MAX_ALIASED_NODES = 1_000_000
 MAX_REPLICAS = 1_000_000
 # Each becomes a Workload of its own.

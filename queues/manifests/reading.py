@@ -1,67 +1,120 @@
 """The ways in: uploaded files, paths on disk, and the text of a scenario."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
 from queues.manifests import limits
 from queues.manifests.decoding import Decoder, Document, Manifest
-from queues.manifests.documents import read_documents
+from queues.manifests.documents import as_utf8, list_items, read_documents
 from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
-from queues.manifests.errors import InputError
-from queues.manifests.files import File, Unpacker, folder_files, is_archive, is_read, read_file, stem
+from queues.manifests.errors import InputError, listing
+from queues.manifests.files import File, Unpacker, folder_files, is_archive, is_read, is_table, read_file, stem
+from queues.manifests.yaml_loading import too_deep
 
 Progress = Callable[[float], None]
+Clusters = dict[str, list[Manifest]]
+
+# Each cluster has these under the same name, and each with a uid of its own.
+_IN_EVERY_CLUSTER = ("Namespace", "ClusterQueue")
+_DECLARING_WORKERS = ("MultiKueueCluster", "MultiKueueConfig")
+
+
+def _quietly(_: float) -> None:
+    pass
+
+
+@contextmanager
+def _reading(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise error.within(source) from None
+    except RecursionError:
+        raise too_deep().within(source) from None
+    except MemoryError:
+        raise InputError("needs more memory than this process may use", source=source) from None
 
 
 class _Reader:
-    def __init__(self, redact: bool) -> None:
+    def __init__(self, redact: bool, decoder: Decoder | None = None) -> None:
         self.redact = redact
-        self.decoder = Decoder()
+        self.decoder = decoder or Decoder()
         self.unpacker = Unpacker()
         self.objects_left = limits.MAX_OBJECTS
         self.empty: list[str] = []
+        self.warnings: list[str] = []
+        # These name queues and priority classes, so they are read last.
+        self.traces: list[tuple[str, str]] = []
 
-    def read(self, source: str, data: bytes, progress: Progress = lambda _: None) -> list[Manifest]:
-        manifests = []
-        decode = self._decode_redacted if self.redact else self.decoder.decode
-        seen = 0
-        try:
-            for seen, json in enumerate(read_documents(data, progress), 1):
-                if seen > self.objects_left:
-                    raise InputError(f"the input has more than {limits.MAX_OBJECTS:,} objects")
-                if manifest := decode(json, source):
-                    manifests.append(manifest)
-        except InputError as error:
-            raise error.within(source) from None
-        self.objects_left -= seen
-        if not seen and len(data) < 8 and not data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
-            self.empty.append(source)
-        return manifests
+    def read(self, files: list[File], prefix: str = "", progress: Progress = _quietly) -> list[Manifest]:
+        """Read the last file, and take it off the list so that its text can be freed."""
+        source = prefix + files[-1][0]
+        with _reading(source):
+            if is_table(source):
+                self.traces.append((source, as_utf8(files.pop()[1]).decode(errors="replace")))
+                return []
+            if len(files[-1][1]) < 8 and not files[-1][1].strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+                self.empty.append(source)
+            manifests = self._decode(read_documents(files.pop()[1], progress, self.decoder.aliases), source)
+            if not self.redact:
+                return list(manifests)
+            from queues.manifests.allowlist import keep
 
-    def _decode_redacted(self, json: msgspec.Raw | bytes, source: str) -> Manifest | None:
-        from queues.manifests.allowlist import keep
+            # Read again from what is kept, once the file is gone, so that nothing else stays in memory.
+            # A view's copy takes only the room it needs, where the encoder leaves up to half as much again.
+            kept = [memoryview(msgspec.json.encode(keep(manifest))).tobytes() for manifest in manifests]
+            return [manifest for json in kept if (manifest := self.decoder.decode(json, source))]
 
-        manifest = self.decoder.decode(json, source)
-        # Read again from what is kept, so that nothing else stays in memory.
-        return manifest and self.decoder.decode(msgspec.json.encode(keep(manifest)), source)
+    def _decode(self, objects: Iterable[msgspec.Raw | bytes], source: str) -> Iterator[Manifest]:
+        decode = self.decoder.decode
+        for json in objects:
+            self.objects_left -= 1
+            if self.objects_left < 0:
+                raise InputError(f"the input has more than {limits.MAX_OBJECTS:,} objects")
+            if manifest := decode(json, source):
+                yield manifest
+            elif self.decoder.met_list:
+                self.decoder.met_list = False
+                yield from self._decode(list_items(json) or (), source)
 
-    def read_folder(self, files: Iterable[File], progress: Progress, prefix: str = "") -> dict[str, list[Manifest]]:
+    def read_folder(self, files: Iterable[File], progress: Progress = _quietly, prefix: str = "") -> Clusters:
         """The manifests of a folder or an archive, by cluster."""
-        unpacked = list(self.unpacker.unpack(files))
-        total, done = sum(len(data) for _, data in unpacked) or 1, 0
-        by_file = []
+        with _reading(prefix):
+            unpacked = list(self.unpacker.unpack(files))
+        if len(unpacked) > 1:
+            unpacked = [file for file in unpacked if not is_table(file[0]) or self._is_trace(prefix, file)]
         unpacked.reverse()
+        total, done = sum(len(file[1]) for file in unpacked) or 1, 0
+        by_file = []
         while unpacked:
-            name, data = unpacked.pop()
-            size = len(data)
-            by_file.append((name, self.read(prefix + name, data, _part_of(progress, done / total, size / total))))
+            name, size = unpacked[-1][0], len(unpacked[-1][1])
+            by_file.append((name, self.read(unpacked, prefix, _part_of(progress, done / total, size / total))))
             done += size
         return _by_cluster(by_file)
 
-    def dump(self, clusters: dict[str, list[Manifest]], sources: str) -> Dump:
-        if not any(clusters.values()):
+    def _is_trace(self, prefix: str, file: File) -> bool:
+        from queues.manifests.traces import find_header
+
+        with _reading(prefix + file[0]):
+            missing = find_header(as_utf8(file[1])[:65536].decode(errors="replace")).missing
+        if len(missing) == 1:
+            self.warnings.append(f"{prefix}{file[0]}: was not read as a job trace: it has no {missing[0]} column")
+        return not missing
+
+    def _add_traces(self, objects: Objects) -> None:
+        from queues.manifests.traces import TraceReader
+
+        reader = TraceReader(objects)
+        for source, text in self.traces:
+            with _reading(source):
+                objects.extend(self._decode(map(msgspec.json.encode, reader.workloads(source, text)), source))
+        self.warnings += reader.warnings
+
+    def dump(self, clusters: Clusters, sources: str) -> Dump:
+        if not any(clusters.values()) and not self.traces:
             if self.empty:
                 raise InputError("is empty", source=self.empty[0])
             if not self.decoder.skipped:
@@ -69,11 +122,14 @@ class _Reader:
                     "no Kubernetes object found; expected the output of `kubectl get … -o yaml`", source=sources
                 )
         home = MANAGER if MANAGER in clusters else SINGLE
-        loose = clusters.pop(SINGLE, []) if home == MANAGER else []
+        if home == MANAGER:
+            clusters[home] += clusters.pop(SINGLE, [])
         objects = {name: Objects(clusters.get(name, ())) for name in [home, *sorted(clusters.keys() - {home})]}
-        objects[home].extend(loose)
-        warnings = [*self.decoder.warnings.values(), *dict.fromkeys(self.decoder.oddities)]
+        if self.traces:
+            self._add_traces(objects[home])
+        warnings = [*self.decoder.warnings.values(), *dict.fromkeys(self.decoder.oddities), *self.warnings]
         warnings += [f"{source}: is empty" for source in self.empty]
+        warnings += filter(None, map(_mixed_clusters, clusters.values()))
         return Dump(objects, warnings, dict(self.decoder.skipped))
 
 
@@ -81,19 +137,36 @@ def _part_of(progress: Progress, start: float, share: float) -> Progress:
     return lambda fraction: progress(start + share * fraction)
 
 
-def _by_cluster(by_file: list[tuple[str, list[Manifest]]]) -> dict[str, list[Manifest]]:
+def _mixed_clusters(manifests: list[Manifest]) -> str:
+    first: dict[str, Manifest] = {}
+    for later in [each for each in manifests if each.kind in _IN_EVERY_CLUSTER and each.value.metadata.uid]:
+        earlier = first.setdefault(later.subject, later)
+        if earlier.value.metadata.uid != later.value.metadata.uid:
+            return (
+                f"{listing(sorted({earlier.source, later.source}))}: read as one cluster, but there are two of "
+                f"{later.subject}. In a fleet, each worker's file or folder has the name of its MultiKueueCluster"
+            )
+    return ""
+
+
+def _by_cluster(by_file: list[tuple[str, list[Manifest]]]) -> Clusters:
     workers = {each.name for _, manifests in by_file for each in manifests if each.kind == "MultiKueueCluster"}
     paths = [PurePosixPath(name).parts for name, _ in by_file]
     # A folder that holds everything says nothing of which cluster a file is from.
     shared = next((depth for depth, parts in enumerate(zip(*paths, strict=False)) if len(set(parts)) > 1), None)
-    clusters: dict[str, list[Manifest]] = {MANAGER if workers else SINGLE: []}
+    clusters: Clusters = {MANAGER if workers else SINGLE: []}
     home = next(iter(clusters))
     for path, (_, manifests) in zip(paths, by_file, strict=True):
         names = [] if shared is None else [stem(part) for part in path[shared:]]
         worker = next((name for name in names if name in workers), None)
+        # In a Git folder, the file that declares a worker is often named after it.
+        if worker and all(each.kind in _DECLARING_WORKERS for each in manifests):
+            worker = None
         if worker in (MANAGER, SINGLE):
             raise InputError(f"a worker cannot be called {worker}: that name is taken", source="/".join(path))
-        clusters.setdefault(worker or home, []).extend(manifests)
+        # A failed kubectl leaves a file with nothing in it: that worker is unknown, not empty.
+        if manifests:
+            clusters.setdefault(worker or home, []).extend(manifests)
     return clusters
 
 
@@ -102,11 +175,11 @@ def read_dump(
 ) -> Dump:
     """Read files as a folder is read. One that comes alone is read whatever its name."""
     given = sorted(files, key=lambda file: file[0])
-    sources = ", ".join(name for name, _ in given[:3])
+    sources = listing([file[0] for file in given])
     if len(given) > 1:
         given = [file for file in given if is_read(file[0])]
     reader = _Reader(redact)
-    clusters = reader.read_folder(_draining(given), progress or (lambda _: None))
+    clusters = reader.read_folder(_draining(given), progress or _quietly)
     return Dump({SINGLE: Objects()}) if may_be_empty and not any(clusters.values()) else reader.dump(clusters, sources)
 
 
@@ -119,15 +192,14 @@ def _draining(files: list[File]) -> Iterable[File]:
 def read_paths(paths: Sequence[Path], *, redact: bool = False) -> Dump:
     """Files form one cluster; a folder or an archive may be a fleet."""
     reader = _Reader(redact)
-    clusters: dict[str, list[Manifest]] = {}
+    clusters: Clusters = {}
     for path in paths:
         if path.is_dir():
-            found = reader.read_folder(folder_files(path), lambda _: None, f"{path}/")
+            found = reader.read_folder(folder_files(path, tables=True), prefix=f"{path}/")
         elif is_archive(path.name):
-            found = reader.read_folder([(str(path), read_file(path))], lambda _: None)
+            found = reader.read_folder([(str(path), read_file(path))])
         else:
-            ((name, data),) = reader.unpacker.unpack([(str(path), read_file(path))])
-            found = {SINGLE: reader.read(name, data)}
+            found = {SINGLE: reader.read(list(reader.unpacker.unpack([(str(path), read_file(path))])))}
         for cluster, manifests in found.items():
             clusters.setdefault(cluster, []).extend(manifests)
     return reader.dump(clusters, ", ".join(map(str, paths)))
@@ -137,8 +209,11 @@ def read_manifests(source: str, data: bytes, *, redact: bool) -> list[Manifest]:
     """The objects of a scenario. As in `kubectl apply`, a field that does not exist is refused."""
     if len(data) > limits.MAX_UPLOAD_BYTES:
         raise InputError(f"is larger than {limits.MAX_UPLOAD_BYTES // limits.GIB} GiB", source=source)
-    reader = _Reader(redact)
-    manifests = reader.read(source, data)
+    # What a scenario creates by `generateName` must not replace what the snapshot did.
+    reader = _Reader(redact, Decoder(first_suffix=1 << 19))
+    manifests = reader.read([(source, data)])
+    if reader.traces:
+        raise InputError("is a table: a job trace is read with the snapshot, not as a scenario", source=source)
     for warning in reader.decoder.warnings.values():
         raise InputError(warning.removesuffix(", and was ignored"))
     if not manifests and reader.decoder.skipped:

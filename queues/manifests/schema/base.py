@@ -15,9 +15,10 @@ Time = Annotated[datetime, Meta(tz=True)]
 Int32 = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Positive = Annotated[int, Meta(ge=1, le=2**31 - 1)]
-NAME_PATTERN = r"^[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?\Z"
+NAME_PATTERN = r"^(?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?)?\Z"
 LABEL_VALUE_PATTERN = r"^(?:[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?\Z"
-Name = Annotated[str, Meta(pattern=NAME_PATTERN)]
+Name = Annotated[str, Meta(pattern=NAME_PATTERN, min_length=1)]
+OptionalName = Annotated[str, Meta(pattern=NAME_PATTERN)]
 LabelValue = Annotated[str, Meta(pattern=LABEL_VALUE_PATTERN)]
 
 
@@ -38,8 +39,8 @@ class Owner(Lenient):
 
 
 class Metadata(Strict):
-    name: Name = ""
-    namespace: Name = ""
+    name: OptionalName = ""
+    namespace: OptionalName = ""
     uid: str = ""
     creation_timestamp: Time | None = None
     deletion_timestamp: Time | None = None
@@ -53,6 +54,11 @@ class Metadata(Strict):
     managed_fields: Unread = UNREAD
     self_link: Unread = UNREAD
     deletion_grace_period_seconds: Unread = UNREAD
+
+    @property
+    def served(self) -> bool:
+        """Whether it comes from an API server, which has dealt with its unknown fields."""
+        return bool(self.generation or self.resource_version)
 
 
 class Condition(Lenient):

@@ -42,6 +42,7 @@ class ClusterSpec(Lenient):
     provider: str = ""
     region: str = ""
     zones: tuple[str, ...] = ()
+    zone: Unread = UNREAD
     taints: tuple[Taint, ...] = ()
     resource_models: tuple[ResourceModel, ...] = ()
 

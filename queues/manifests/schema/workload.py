@@ -4,6 +4,7 @@ from typing import Annotated
 from msgspec import Meta, Raw, field
 
 from queues.manifests.errors import refuse_unless
+from queues.manifests.limits import MAX_REPLICAS
 from queues.manifests.quantities import Amounts, parse_duration
 from queues.manifests.schema import annotations
 from queues.manifests.schema.base import (
@@ -76,6 +77,7 @@ def validate_pod_sets(pod_sets: PodSets) -> None:
     refuse_unless(shrinkable <= 1, "spec.podSets", "only one pod set may have a minCount")
     for index, pod_set in enumerate(pod_sets):
         path = f"spec.podSets[{index}]"
+        refuse_unless(pod_set.count <= MAX_REPLICAS, f"{path}.count", f"must not exceed {MAX_REPLICAS:,}")
         refuse_unless((pod_set.min_count or 0) <= pod_set.count, f"{path}.minCount", "must not exceed count")
         pod_set.template.spec.validate(f"{path}.template.spec")
 

@@ -1,0 +1,251 @@
+"""A job trace in CSV, as Workloads for the queues that it is read with."""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from io import StringIO
+from itertools import islice
+from typing import Any, NamedTuple, cast
+
+from queues.manifests import limits
+from queues.manifests.decoding import Document
+from queues.manifests.dump import Objects
+from queues.manifests.errors import InputError, listing
+from queues.manifests.quantities import (
+    NANO,
+    is_bytes,
+    parse_amounts,
+    parse_duration,
+    parse_quantity,
+    to_quantity,
+    to_units,
+)
+from queues.manifests.schema.annotations import RUNTIME
+from queues.manifests.schema.base import NAME_PATTERN
+from queues.manifests.schema.kubernetes import PriorityClass
+from queues.manifests.schema.kueue import GROUP, WorkloadPriorityClass
+
+_NEEDED = ("submit_time", "runtime", "queue")
+_OPTIONAL = ("name", "namespace", "priority", "pods", "requests", "node_selector", "tolerations")
+_RESOURCES = ("cpu", "memory", "ephemeral-storage")
+_ALSO_CALLED = {
+    "submit": "submit_time",
+    "duration": "runtime",
+    "count": "pods",
+    "cpus": "cpu",
+    "gpu": "nvidia.com/gpu",
+    "gpus": "nvidia.com/gpu",
+}
+_COLUMNS = {re.sub(r"[_-]", "", name): name for name in (*_NEEDED, *_OPTIONAL, *_RESOURCES)} | _ALSO_CALLED
+_RESOURCE_COLUMN = re.compile(r"[a-z0-9-]+(?:\.[a-z0-9-]+)+/[\w.-]+|hugepages-\w+", re.ASCII | re.IGNORECASE)
+# To ignore a column like these would change the answer.
+_BEARS_ON_QUOTA = re.compile(r"cpu|gpu|mem(?!b|o\b)|prio|replica|namespace", re.IGNORECASE)
+_LINES_ABOVE_HEADER = 20
+_SECONDS = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
+_CLOCK = re.compile(r"(?:([0-9]{1,4})-)?([0-9]{1,5}):([0-5][0-9]):([0-5][0-9])")
+# Where a trace counts seconds from its own start.
+_ORIGIN = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    written: list[str]
+    # By place; empty for a column that is not read.
+    columns: list[str]
+
+    @property
+    def missing(self) -> list[str]:
+        return [column for column in _NEEDED if column not in self.columns]
+
+
+def _column(written: str) -> str:
+    name = written.strip()
+    return name if _RESOURCE_COLUMN.fullmatch(name) else _COLUMNS.get(re.sub(r"[\s_-]", "", name.lower()), "")
+
+
+def find_header(text: str) -> Header:
+    """Of the first lines, the one most like a trace's header."""
+    headers = [Header(0, ",", [], [])]
+    for number, line in enumerate(islice(StringIO(text[:65536], newline=None), _LINES_ABOVE_HEADER), 1):
+        for delimiter in ",;\t|":
+            written = next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True), [])
+            headers.append(Header(number, delimiter, written, [_column(each) for each in written]))
+    return min(headers, key=lambda header: len(header.missing))
+
+
+class TraceReader:
+    """Reads the traces of one input. `objects` has the queues and priority classes that their rows name."""
+
+    def __init__(self, objects: Objects) -> None:
+        self.objects = objects
+        self.warnings: list[str] = []
+        self._names = set(objects.by_kind.get("Workload", ()))
+        self._namespaces: dict[str, list[str]] = defaultdict(list)
+        for queue in objects.manifests("LocalQueue"):
+            self._namespaces[queue.name].append(queue.namespace)
+
+    def workloads(self, source: str, text: str) -> Iterator[Document]:
+        header = find_header(text)
+        self._check(source, header)
+        times = []
+        for line, row in _rows(text, header):
+            try:
+                yield self._workload(row, len(self._names) + 1)
+            except InputError as error:
+                raise error.within(source, f"line {line}") from None
+            times.append(row["submit_time"])
+        if not times:
+            raise InputError("has a header but no jobs")
+        if all(_SECONDS.fullmatch(time) and 40_000 <= float(time) < 55_000 for time in times):
+            raise InputError("looks like a spreadsheet's day numbers: save it as dates", field="submit_time")
+
+    def _check(self, source: str, header: Header) -> None:
+        if header.missing:
+            raise InputError(f"is not a job trace: its header has no {' or '.join(header.missing)} column")
+        read = [column for column in header.columns if column]
+        if repeated := next((column for column in read if read.count(column) > 1), None):
+            raise InputError(f"has more than one {repeated} column")
+        ignored = [name.strip()[:63] for name, column in zip(header.written, header.columns, strict=True) if not column]
+        if stray := next(filter(_BEARS_ON_QUOTA.search, ignored), None):
+            known = ", ".join((*_OPTIONAL, "cpu", "memory", "gpu"))
+            raise InputError(f"is not read: remove it, or make it one of {known}", field=f"column {stray}")
+        if not set(read) - {*_NEEDED, *_OPTIONAL} and "requests" not in read:
+            raise InputError("needs a column for what the jobs ask: cpu, memory, gpu, a resource's name, or requests")
+        if any(ignored):
+            self.warnings.append(f"{source}: columns that are not read: {listing(list(filter(None, ignored)))}")
+
+    def _workload(self, row: dict[str, str], serial: int) -> Document:
+        def cell(column: str, parse: Callable[[str], Any], default: Any = None) -> Any:
+            if not row.get(column) and column in _NEEDED:
+                raise InputError("is empty", field=column)
+            try:
+                return parse(row[column]) if row.get(column) else default
+            except ValueError as error:
+                raise InputError(str(error), field=column) from None
+
+        namespace, queue = cell("queue", lambda text: self._queue(text, cell("namespace", _name, "")))
+        requests = cell("requests", _requests, {})
+        for resource in [column for column in row if column not in _NEEDED and column not in _OPTIONAL]:
+            requests |= cell(resource, lambda text: _request(resource, parse_quantity(text)), {})  # noqa: B023
+        pod = {
+            "containers": [{"name": "main", "resources": {"requests": requests}}],
+            "nodeSelector": cell("node_selector", _labels, {}),
+            "tolerations": [{"key": key, "operator": "Exists"} for key in cell("tolerations", _words, ())],
+        }
+        metadata = {
+            "name": self._unused_name(namespace, row.get("name", ""), serial),
+            "namespace": namespace,
+            # Kueue breaks ties by uid, so jobs of the same second keep the order of their rows.
+            "uid": f"trace-{serial:07d}",
+            "creationTimestamp": cell("submit_time", _time),
+            "annotations": {RUNTIME: f"{cell('runtime', _runtime)}s"},
+        }
+        pod_set = {"name": "main", "count": cell("pods", _pods, 1), "template": {"spec": pod}}
+        spec = {"queueName": queue, "podSets": [pod_set], **cell("priority", self._priority, {"priority": 0})}
+        return {"apiVersion": f"{GROUP}/v1beta2", "kind": "Workload", "metadata": metadata, "spec": spec}
+
+    def _queue(self, text: str, namespace: str) -> tuple[str, str]:
+        prefix, _, name = text.rpartition("/")
+        if prefix and namespace not in ("", prefix):
+            raise ValueError(f"names the namespace {_name(prefix)}, but the row's is {namespace}")
+        candidates = [_name(prefix or namespace)] if prefix or namespace else self._namespaces.get(name, ["default"])
+        if len(candidates) > 1:
+            raise ValueError(f"there is a LocalQueue {name} in {listing(sorted(candidates))}: write NAMESPACE/{name}")
+        return candidates[0], _name(name)
+
+    def _priority(self, text: str) -> Document:
+        if (number := _integer(text)) is not None:
+            return {"priority": number}
+        for kind in (WorkloadPriorityClass, PriorityClass):
+            if found := self.objects.find(kind.__name__, text):
+                reference = {"group": kind.group, "kind": kind.__name__, "name": text}
+                return {"priority": cast(PriorityClass, found.value).value, "priorityClassRef": reference}
+        raise ValueError(f"{text[:40]!r} is neither a whole number nor a priority class in the input")
+
+    def _unused_name(self, namespace: str, written: str, serial: int) -> str:
+        name = re.sub(r"[^a-z0-9.]+", "-", written.lower())[:200].strip("-.") or f"job-{serial}"
+        while (namespace, name) in self._names:
+            name += f"-{serial}"
+        self._names.add((namespace, name))
+        return name
+
+
+def _rows(text: str, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
+    lines = islice(StringIO(text, newline=None), header.line, None)
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
+    width = max(place for place, name in enumerate(header.written, 1) if name.strip())
+    try:
+        for cells in reader:
+            line, values = header.line + reader.line_num, [cell.strip() for cell in cells]
+            if not any(values) or cells == header.written:
+                continue
+            if len(values) < width or any(values[width:]):
+                raise InputError(f"has {len(values)} values, and the header {width}", subject=f"line {line}")
+            yield line, {column: value for column, value in zip(header.columns, values, strict=False) if column}
+    except csv.Error as error:
+        raise InputError(f"is not valid CSV: {error}", subject=f"line {header.line + reader.line_num}") from None
+
+
+def _name(text: str) -> str:
+    if not text or not re.match(NAME_PATTERN, text):
+        raise ValueError(f"{text[:40]!r} is not a valid name: use lower-case letters, digits, '-' and '.'")
+    return text
+
+
+def _integer(text: str) -> int | None:
+    """Data frames write whole numbers as `4.0`. Three zeros may be thousands."""
+    match = re.fullmatch(r"([+-]?[0-9]{1,10})(?:\.00?)?", text)
+    return int(match[1]) if match and abs(int(match[1])) < 2**31 else None
+
+
+def _pods(text: str) -> int:
+    count = _integer(text) or 0
+    if not 0 < count <= limits.MAX_REPLICAS:
+        raise ValueError(f"{text[:40]!r} is not a whole number from 1 to {limits.MAX_REPLICAS:,}")
+    return count
+
+
+def _time(text: str) -> datetime:
+    try:
+        if _SECONDS.fullmatch(text):
+            seconds = int(float(text))
+            time = datetime.fromtimestamp(seconds, UTC) if seconds >= 10**9 else _ORIGIN + timedelta(seconds=seconds)
+        else:
+            time = datetime.fromisoformat(text.removesuffix(" UTC"))
+        return time.astimezone(UTC).replace(microsecond=0) if time.tzinfo else time.replace(tzinfo=UTC, microsecond=0)
+    except (ValueError, OverflowError):
+        raise ValueError(f"{text[:40]!r} is not a time such as 2026-01-31T09:00:00Z, or a number of seconds") from None
+
+
+def _runtime(text: str) -> int:
+    if clock := _CLOCK.fullmatch(text):
+        days, hours, minutes, seconds = (int(part or 0) for part in clock.groups())
+        return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+    return parse_duration(f"{text}s" if _SECONDS.fullmatch(text) else text)
+
+
+def _request(resource: str, nanos: int) -> dict[str, str]:
+    if nanos < 0 or resource == "pods":
+        raise ValueError("must not be negative" if nanos < 0 else "cannot ask for pods: use the pods column")
+    if is_bytes(resource) and 0 < nanos < 2**20 * NANO:
+        raise ValueError(f"{resource} would be {nanos // NANO:,} bytes: give a unit, as in 64Gi or 512Mi")
+    return {resource: to_quantity(resource, to_units(resource, nanos))} if nanos else {}
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.split(r"[\s,;]+", text) if word]
+
+
+def _requests(text: str) -> dict[str, str]:
+    amounts = parse_amounts(",".join(_words(text))).items()
+    return {name: amount for key, nanos in amounts for name, amount in _request(_column(key) or key, nanos).items()}
+
+
+def _labels(text: str) -> dict[str, str]:
+    pairs = [word.partition("=") for word in _words(text)]
+    if not all(key and equals for key, equals, _ in pairs):
+        raise ValueError(f"{text[:40]!r} is not a list such as zone=a,gpu=h100")
+    return {key: value for key, _, value in pairs}

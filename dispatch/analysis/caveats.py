@@ -7,13 +7,14 @@ from typing import Literal
 from msgspec import Struct
 
 from dispatch.analysis import runtimes
+from dispatch.analysis.proposals import nearest
 from dispatch.analysis.run import MODELLED_VERSION, Outcome
 from dispatch.analysis.units import counted, duration, joined
 from dispatch.analysis.versions import deciding_gates, differences, proposed_in
 from dispatch.core.site import Site
 from dispatch.scenarios.arrivals import MOST_LOAD, Arrivals
 from queues.manifests.schema import kueue
-from queues.manifests.schema.configuration import DYNAMIC_WEIGHT, ORDERED, Configuration, Controller
+from queues.manifests.schema.configuration import ORDERED, Configuration, Controller
 from queues.manifests.schema.kubernetes import Pod
 
 # Which numbers a page must show it beside.
@@ -133,7 +134,7 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
             "times",
         )
     for name in proposed_in(site):
-        yield Caveat("ProposedStrategy", f"{name} is proposed: no release of Kueue has it.")
+        yield _proposed(name, outcome)
     if idle := [
         q.name for q in site.cluster.queues.values() if q.spec.admission_mode.startswith("UsageBased") and not q.sharing
     ]:
@@ -141,6 +142,10 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
             "AdmissionFairSharingOff",
             f"{joined(idle)} asks for admission fair sharing, which has no effect without admissionFairSharing in the Configuration.",
         )
+
+
+def _proposed(name: str, outcome: Outcome) -> Caveat:
+    return Caveat("ProposedStrategy", f"{name} is proposed: no release of Kueue has it. {nearest(name, outcome.version)}")
 
 
 def _controller(site: Site, outcome: Outcome) -> Iterator[Caveat]:
@@ -170,10 +175,8 @@ def _fleet(outcome: Outcome) -> Iterator[Caveat]:
             f"There is no dump of {joined(unknown)}. Nothing new is placed there, so waits may be overstated and overflow wrong.",
         )
     stated = fleet.manager.objects.configuration.multi_kueue.dispatcher_name
-    if stated in (ORDERED, DYNAMIC_WEIGHT) or (
-        not stated and any(each.config.states_priorities for each in fleet.dispatchers.values())
-    ):
-        yield Caveat("ProposedStrategy", f"The dispatcher {stated or ORDERED} is proposed: no release of Kueue has it.")
+    if any(each.proposed for each in fleet.dispatchers.values()):
+        yield _proposed(stated or ORDERED, outcome)
     elif stated and not stated.startswith(kueue.GROUP):
         yield Caveat(
             "ExternalDispatcher",

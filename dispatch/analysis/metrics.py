@@ -20,6 +20,7 @@ from dispatch.core.admission.workload import (
     Admission,
     Workload,
 )
+from dispatch.core.fleet.offers import Offer
 from dispatch.core.site import Site
 from queues.manifests.quantities import NANO, UNLIMITED, is_bytes, parse_amounts, units_per_whole
 from queues.manifests.schema.annotations import PRICE
@@ -39,6 +40,7 @@ class Waits(Struct, rename="camel"):
     p95: int | None
     p99: int | None
     longest: int | None
+    mean_started: float | None = None  # comparable only between runs that start the same workloads
 
 
 class Summary(Struct, rename="camel"):
@@ -114,7 +116,9 @@ def summarise(seconds: Sequence[float]) -> Waits:
         return None if value == inf else int(value)
 
     mean = None if never else sum(ordered) / len(ordered)
-    return Waits(len(seconds), never, mean, at(0.5), at(0.9), at(0.95), at(0.99), at(1))
+    started = ordered[: len(ordered) - never]
+    of_started = sum(started) / len(started) if started else None
+    return Waits(len(seconds), never, mean, at(0.5), at(0.9), at(0.95), at(0.99), at(1), of_started)
 
 
 def scarce_resource(outcome: Outcome) -> str | None:
@@ -165,6 +169,12 @@ def preferred_workers(outcome: Outcome) -> dict[str, str]:
     }
 
 
+def dispatched(outcome: Outcome) -> list[Offer]:
+    """Each placement on a worker that lasts into the run."""
+    offers = (each.offer for each in outcome.simulation.home.history if each.until is None or each.until > 0)
+    return [offer for offer in offers if offer and offer.winner]
+
+
 def was_wasted(victim: Admission) -> bool:
     """Preempted for a copy that then ran elsewhere, or not at all."""
     copy = victim.preempted_by
@@ -196,12 +206,7 @@ def summary(outcome: Outcome) -> Summary:
     used, lost, cost = _work(outcome, resource or "")
     capacity = sum(real_capacity(site, resource or "") for site in simulation.sites.values()) * (end or 1)
     known = 0 < capacity < UNLIMITED
-    won = [
-        each.offer
-        for each in admissions
-        if each.offer and each.offer.winner and (each.until is None or each.until >= 0)
-    ]
-    preferred = preferred_workers(outcome)
+    won = dispatched(outcome)
     placements = outcome.placements
     return Summary(
         mode=outcome.options.mode,
@@ -214,7 +219,7 @@ def summary(outcome: Outcome) -> Summary:
         work_lost=lost[1] / 3600 / units_per_whole(resource or ""),
         fairness=_fairness(workloads, outcome, resource or ""),
         cost=cost,
-        overflow=sum(offer.winner != preferred.get(offer.config) for offer in won) / len(won) if won else None,
+        overflow=sum(map(simulation.fleet.overflowed, won)) / len(won) if won and simulation.fleet else None,
         dispatch_wait=sum(offer.wait_for_round for offer in won) / len(won) if won else None,
         wasted_preemptions=sum(
             was_wasted(each) for site in simulation.sites.values() for each in site.history if each.preempted_by

@@ -112,7 +112,10 @@ class Site:
                 if workload.rank[1] != workload.created:
                     workload.queue_at(workload.created)
                 self.take_up(admission)
-                self.await_checks(admission, admission.grant.checks)
+                if admission.queue.checks:
+                    self.await_checks(admission, admission.grant.checks)
+                else:
+                    self.start(admission, admission.reserved_at)
             for victim, preemptor in victims.items():
                 victim.preempted_by = preemptor
                 self.evict(victim, PREEMPTED)
@@ -151,7 +154,7 @@ class Site:
         workload, sharing = admission.workload, admission.queue.sharing
         admission.at, workload.state = at, RUNNING
         workload.admissions.append(admission)
-        if isinstance(sharing, UsageSharing) and (local_queue := workload.local_queue):
+        if sharing and isinstance(sharing, UsageSharing) and (local_queue := workload.local_queue):
             sharing.hold(local_queue, admission, 1)
             if not recorded:
                 sharing.admit(local_queue, workload, at)
@@ -174,7 +177,7 @@ class Site:
         admission.until, admission.end, workload.admission = now, end, None
         if admission.at is not None:
             workload.past_execution += now - admission.at
-            if isinstance(sharing, UsageSharing) and workload.local_queue:
+            if sharing and isinstance(sharing, UsageSharing) and workload.local_queue:
                 sharing.hold(workload.local_queue, admission, -1)
         if admission.offer and self.fleet:
             self.fleet.close(admission.offer)
@@ -186,6 +189,8 @@ class Site:
                 self.enqueue(waiting)
 
     def finish(self, admission: Admission) -> None:
+        if admission.offer and self.fleet and self.fleet.finishes_unheard(admission.offer):
+            return
         self.release(admission, FINISHED)
         admission.workload.state = FINISHED
 

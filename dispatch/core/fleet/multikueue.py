@@ -1,11 +1,13 @@
 """MultiKueue's lifecycle: the manager reserves, workers get copies, and the first to admit keeps the workload."""
 
+import re
 from collections import deque
+from collections.abc import Container
 from functools import partial
 from random import Random
 
 from dispatch.core import loading
-from dispatch.core.admission.workload import ABSENT, EVICTED, PREEMPTED, Admission, Workload
+from dispatch.core.admission.workload import ABSENT, EVICTED, FINISHED, Admission, Workload
 from dispatch.core.fleet.dispatchers import Dispatcher
 from dispatch.core.fleet.dispatchers.registry import DISPATCHERS, dispatcher_name
 from dispatch.core.fleet.offers import Offer, Worker
@@ -14,9 +16,12 @@ from queues.manifests.quantities import parse_duration
 from queues.manifests.schema.annotations import LATENCY
 from queues.manifests.schema.kueue import MultiKueueCluster, MultiKueueConfig
 from queues.manifests.schema.workload import Workload as WorkloadObject
+from queues.manifests.schema.workload import WorkloadStatus
 
 _ORIGIN = "kueue.x-k8s.io/multikueue-origin"
 _WORKER_LOST_TIMEOUT = 900
+# Before Kueue 0.13, only the check's message names the winner.
+_WINNER_IN_MESSAGE = re.compile(r'reservation on "([^"]+)"')
 
 
 class Fleet:
@@ -30,7 +35,7 @@ class Fleet:
         self.offers: dict[Offer, None] = {}  # every one whose reservation still stands
         self.rounds_due: deque[Offer] = deque()
         self.admitted: dict[Offer, None] = {}  # a copy was admitted since winners were last chosen
-        self.sent_back: list[tuple[Offer, Admission]] = []
+        self.ended: deque[Offer] = deque()  # the winner stopped on its worker, and the manager is about to hear
         self.recorded_copies: dict[tuple[str, str], dict[str, WorkloadObject]] = {}
         self.copies_made = 0
         for site in sites.values():
@@ -41,28 +46,44 @@ class Fleet:
         objects = self.manager.objects
         settings, clusters = objects.configuration.multi_kueue, objects.named(MultiKueueCluster)
         configs = objects.named(MultiKueueConfig)
-        for name in {*self.workers, *clusters, *(name for config in configs.values() for name in config.priorities)}:
+        listed = [name for config in configs.values() for name in config.priorities]
+        for name in dict.fromkeys([*self.workers, *clusters, *listed]):
             worker, cluster = self._worker(name), clusters.get(name)
             was_connected = worker.connected
             # Where the dump has no MultiKueueCluster at all, the kind is unknown, not empty.
-            worker.connected = cluster.active if cluster else not clusters
+            worker.connected = cluster.active if cluster else not objects.has(MultiKueueCluster)
             worker.latency = parse_duration(cluster.metadata.annotations.get(LATENCY, "0")) if cluster else 0
             if was_connected and not worker.connected:
-                self._count_down(worker, self.clock.now)
+                self._lose(worker, self.clock.now)
+            elif worker.connected and not was_connected:
+                self._regain(worker)
         self.dispatchers = {
             name: DISPATCHERS.get(dispatcher_name(config, settings), Dispatcher)(
                 [self.workers[worker] for worker in config.priorities], config, settings
             )
             for name, config in configs.items()
         }
-        for offer in self.offers:
+        for offer in list(self.offers):
+            self._drop_unlisted(offer)
             if offer.is_open:
                 self._copy_to_nominated(offer)
                 self.admitted[offer] = None
                 if offer.next_round is None:
                     self.rounds_due.append(offer)
-            elif offer.winner:
-                self._withdraw(offer, but=offer.winner)
+
+    def _drop_unlisted(self, offer: Offer) -> None:
+        dispatcher = self.dispatchers.get(offer.config)
+        if dispatcher is None:
+            return
+        listed = dispatcher.priorities
+        if offer.winner and offer.winner not in listed:
+            self.manager.after(offer.admission, self.clock.now, self._retry(offer))
+        elif not offer.winner:
+            offer.nominated = {name: since for name, since in offer.nominated.items() if name in listed}
+            self._withdraw(offer, but=listed)
+
+    def _retry(self, offer: Offer) -> partial[None]:
+        return partial(self.manager.evict, offer.admission, EVICTED, to_the_back=True)
 
     def _worker(self, name: str) -> Worker:
         if name not in self.workers:
@@ -83,51 +104,77 @@ class Fleet:
                 own.append(workload)
         return own
 
+    def overflowed(self, offer: Offer) -> bool:
+        dispatcher = self.dispatchers.get(offer.config)
+        return dispatcher is None or offer.winner not in dispatcher.preferred
+
     def copies_on(self, site: Site) -> list[Workload]:
-        return [offer.copies[site.name] for offer in self.offers if site.name in offer.copies]
+        left_behind = self.workers[site.name].left_behind if site.name in self.workers else []
+        return [offer.copies[site.name] for offer in self.offers if site.name in offer.copies] + left_behind
 
     def load(self, admissions: list[Admission]) -> None:
         """Take up the offers that a snapshot records."""
         for admission in sorted(admissions, key=lambda each: (each.reserved_at, each.workload.rank)):
             original, status = admission.workload, admission.workload.source.status
             copies = self.recorded_copies.get((original.namespace, original.name), {})
-            if status is None or not (status.cluster_name or status.nominated_cluster_names or copies):
+            if status is None:
+                continue
+            winner = "" if admission.at is None else status.cluster_name or _named_in_message(status)
+            if not (winner or copies or (status.nominated_cluster_names and _checks_passed(admission, status))):
                 continue
             offer = self._open(admission, admission.grant.multikueue_config or "", admission.reserved_at)
-            for name in status.nominated_cluster_names or ([status.cluster_name] if status.cluster_name else copies):
+            for name in [winner] if winner else status.nominated_cluster_names:
                 offer.nominated[self._worker(name).name] = admission.reserved_at
             for name, source in copies.items():
                 copy = offer.copies[name] = self.sites[name].create(source)
                 copy.offer = offer
-                offer.nominated[name] = copy.created
+                offer.nominated[self._worker(name).name] = copy.created
                 if (held := loading.load(self.sites[name], copy)) and held.until is None:
                     loading.resume(self.sites[name], held)
             if admission.at is None:
+                self._drop_unlisted(offer)
                 self._resume(offer)
             else:
-                self._keep_winner(offer, status.cluster_name or next(iter(copies), ""))
+                self._resume_winner(offer, winner or next(iter(self._first_admitted(offer) or offer.nominated)))
+                self._drop_unlisted(offer)
         for name, cluster in self.manager.objects.named(MultiKueueCluster).items():
             if not cluster.active and cluster.status and (lost := cluster.status.condition("Active")):
-                self._count_down(self.workers[name], loading.seconds(self.manager, lost.last_transition_time))
+                self._lose(self.workers[name], loading.seconds(self.manager, lost.last_transition_time))
 
     def _resume(self, offer: Offer) -> None:
         self._copy_to_nominated(offer)
         dispatcher = self.dispatchers.get(offer.config)
         if dispatcher and dispatcher.interval is not None:
-            self._plan_round(offer, dispatcher, offer.opened_at + dispatcher.interval * dispatcher.rounds_held(offer))
+            due = offer.opened_at + dispatcher.interval * dispatcher.rounds_held(offer)
+            self._plan_round(offer, dispatcher, max(due, self.clock.now))
         else:
             self.rounds_due.append(offer)
 
     def _keep_winner(self, offer: Offer, winner: str) -> None:
         copy = offer.copies.get(winner)
         offer.winner, offer.remote = winner, copy.admission if copy else None
-        self._withdraw(offer, but=winner)
-        if copy and not copy.admission and copy.admissions and copy.admissions[-1].end in (EVICTED, PREEMPTED):
+        self._withdraw(offer, but=[winner])
+
+    def _resume_winner(self, offer: Offer, winner: str) -> None:
+        """The worker's dump may be ahead of the manager's, and show that the job has stopped."""
+        self._keep_winner(offer, winner)
+        copy = offer.copies.get(winner)
+        if copy is None or copy.admission:
+            return
+        if copy.admissions:
             offer.remote = copy.admissions[-1]
-            self.sent_back.append((offer, offer.remote))
+            self.ended.append(offer)
+        elif copy.source.status and copy.source.status.holds("Evicted"):
+            self.manager.after(offer.admission, self.clock.now, self._retry(offer))
+        else:
+            return
+        self.sites[winner].delete(copy)
 
     def offer(self, admission: Admission, config: str) -> None:
-        self.rounds_due.append(self._open(admission, config, self.clock.now))
+        """Rounds are counted from the reservation, even while other checks hold back the copies."""
+        offer = self._open(admission, config, admission.reserved_at if admission.grant.checks else self.clock.now)
+        offer.next_round = offer.opened_at
+        self.rounds_due.append(offer)
 
     def _open(self, admission: Admission, config: str, opened_at: int) -> Offer:
         admission.offer = Offer(admission, config, opened_at)
@@ -138,12 +185,22 @@ class Fleet:
         del self.offers[offer]
         self._withdraw(offer, end=offer.admission.end or EVICTED)
 
-    def _withdraw(self, offer: Offer, *, but: str | None = None, end: str = EVICTED) -> None:
-        for name in [name for name in offer.copies if name != but]:
-            copy = offer.copies.pop(name)
+    def _withdraw(self, offer: Offer, *, but: Container[str] = (), end: str = EVICTED) -> None:
+        for name in [name for name in offer.copies if name not in but]:
+            copy, worker = offer.copies.pop(name), self.workers[name]
+            if not worker.connected:
+                self._leave_behind(offer, copy, worker)
+                continue
             if copy.admission:
                 self.sites[name].release(copy.admission, end)
             self.sites[name].delete(copy)
+
+    def _leave_behind(self, offer: Offer, copy: Workload, worker: Worker) -> None:
+        """Nothing can be deleted on a lost worker: a job there runs on to its end."""
+        worker.left_behind.append(copy)
+        began, runtime = offer.admission.at, offer.original.runtime
+        if copy.admission and copy.admission is offer.remote and began is not None and runtime is not None:
+            self.clock.finish_at(max(self.clock.now + 1, began + runtime), copy.admission)
 
     def note_admitted(self, copy: Workload) -> None:
         assert copy.offer
@@ -155,25 +212,51 @@ class Fleet:
         if offer is None or offer.remote is not admission:
             return False
         copy.state = ABSENT
-        self.sent_back.append((offer, admission))
+        self.ended.append(offer)
         return True
 
-    def _count_down(self, worker: Worker, since: int) -> None:
-        timeout = self.manager.objects.configuration.multi_kueue.worker_lost_timeout or _WORKER_LOST_TIMEOUT
+    def finishes_unheard(self, offer: Offer) -> bool:
+        """On a lost worker the job ends, but the manager's workload stays admitted."""
+        worker = self.workers.get(offer.winner or "")
+        if worker is None or worker.connected:
+            return False
+        if worker.site and offer.remote and offer.remote.until is None:
+            worker.site.finish(offer.remote)
+        self.ended.append(offer)
+        return True
+
+    def _hear_of_end(self, offer: Offer) -> None:
+        worker, remote = self.workers[offer.winner or ""], offer.remote
+        if offer.admission.until is not None:
+            return
+        if not worker.connected:
+            worker.unheard.append(offer)
+        elif remote is None or remote.end == FINISHED:
+            self.manager.finish(offer.admission)
+        else:
+            offer.admission.preempted_by = remote.preempted_by
+            self.manager.evict(offer.admission, remote.end or EVICTED, to_the_back=True)
+
+    def _lose(self, worker: Worker, since: int) -> None:
+        stated = self.manager.objects.configuration.multi_kueue.worker_lost_timeout
+        worker.lost_at = since
+        deadline = since + (_WORKER_LOST_TIMEOUT if stated is None else stated)
         for offer in self.offers:
             if offer.winner == worker.name:
-                retry = partial(self.manager.evict, offer.admission, EVICTED, to_the_back=True)
-                self.clock.set_timer(since + timeout, retry, partial(_is_stranded, offer, worker))
+                self.clock.set_timer(deadline, self._retry(offer), partial(_is_stranded, offer, worker, since))
+
+    def _regain(self, worker: Worker) -> None:
+        self.ended += worker.unheard
+        for copy in worker.left_behind:
+            self.sites[worker.name].delete(copy)
+        worker.lost_at, worker.unheard, worker.left_behind = None, [], []
 
     def settle(self) -> None:
-        """Workloads are dispatched one at a time, in the order of their reservations, and the workers settle after each."""
+        """Workloads are dispatched one at a time, in the order of their reservations. Workers settle after each."""
         while True:
             self._settle_workers()
-            while self.sent_back:
-                offer, remote = self.sent_back.pop(0)
-                if offer.admission.until is None:
-                    offer.admission.preempted_by = remote.preempted_by
-                    self.manager.evict(offer.admission, remote.end or EVICTED, to_the_back=True)
+            while self.ended:
+                self._hear_of_end(self.ended.popleft())
             self.clock.stop_if_in_circles()
             self.manager.settle()
             if not self.rounds_due and not any(site.cluster.has_news for site in self.remote_sites):
@@ -193,19 +276,24 @@ class Fleet:
             for offer in admitted:
                 if offer.is_open:
                     self._choose_winner(offer)
+                elif offer.remote is None and (copy := offer.copies.get(offer.winner or "")):
+                    # The worker's dump was taken before it admitted the copy that the manager's dump shows as running.
+                    offer.remote = copy.admission
 
     def _hold_round(self, offer: Offer) -> None:
         dispatcher = self.dispatchers.get(offer.config)
-        if dispatcher and offer.is_open:
-            offer.nominated |= {
-                worker.name: self.clock.now
-                for worker in dispatcher.nominate(offer)
-                if worker.name not in offer.nominated
-            }
-            self._copy_to_nominated(offer)
-            offer.next_round = None
-            if dispatcher.interval is not None:
-                self._plan_round(offer, dispatcher, self.clock.now + dispatcher.interval)
+        if dispatcher is None or not offer.is_open:
+            return
+        now, interval = self.clock.now, dispatcher.interval
+        due = now if offer.next_round is None else offer.next_round
+        missed = min((now - due) // interval, len(dispatcher.workers)) if interval else 0
+        for held in range(missed + 1):
+            for worker in dispatcher.nominate(offer):
+                offer.nominated.setdefault(worker.name, due + held * (interval or 0))
+        self._copy_to_nominated(offer)
+        offer.next_round = None
+        if interval is not None:
+            self._plan_round(offer, dispatcher, due + (missed + 1) * interval)
 
     def _plan_round(self, offer: Offer, dispatcher: Dispatcher, time: int) -> None:
         if not dispatcher.remaining(offer):
@@ -229,27 +317,43 @@ class Fleet:
                     self._copy(offer, worker)
 
     def _copy(self, offer: Offer, worker: Worker) -> None:
-        if worker.connected and worker.site and worker.name not in offer.copies:
+        if worker.connected and worker.site and worker.name in offer.nominated and worker.name not in offer.copies:
             self.copies_made += 1
             if copy := worker.copy_of(offer.original, self.clock.now, self.copies_made):
                 copy.offer, offer.copies[worker.name] = offer, copy
                 worker.site.enqueue(copy)
 
-    def _choose_winner(self, offer: Offer) -> None:
+    def _first_admitted(self, offer: Offer) -> list[str]:
         dispatcher = self.dispatchers.get(offer.config)
         ranked = {
             name: (copy.admission.at, dispatcher.preference(name) if dispatcher else 0)
             for name, copy in offer.copies.items()
             if copy.admission and copy.admission.at is not None and self.workers[name].connected
         }
-        if not ranked:
+        first = min(ranked.values(), default=None)
+        return sorted(name for name, rank in ranked.items() if rank == first)
+
+    def _choose_winner(self, offer: Offer) -> None:
+        tied = self._first_admitted(offer)
+        if not tied:
             return
-        first = min(ranked.values())
-        tied = sorted(name for name, rank in ranked.items() if rank == first)
         offer.raced = len(tied) > 1
         self._keep_winner(offer, self.random.choice(tied) if offer.raced else tied[0])
         self.manager.start(offer.admission, self.clock.now)
 
 
-def _is_stranded(offer: Offer, worker: Worker) -> bool:
-    return offer.admission.until is None and not worker.connected
+def _is_stranded(offer: Offer, worker: Worker, since: int) -> bool:
+    return offer.admission.until is None and worker.lost_at == since
+
+
+def _named_in_message(status: WorkloadStatus) -> str:
+    return next(
+        (found[1] for check in status.admission_checks if (found := _WINNER_IN_MESSAGE.search(check.message))), ""
+    )
+
+
+def _checks_passed(admission: Admission, status: WorkloadStatus) -> bool:
+    """Those beside MultiKueue's own."""
+    return {check.name for check in status.admission_checks if check.state == "Ready"}.issuperset(
+        admission.grant.checks
+    )

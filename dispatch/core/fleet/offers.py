@@ -18,6 +18,10 @@ class Worker:
     site: Site | None  # None where the fleet's dump has nothing of it
     connected: bool = True
     latency: int = 0
+    # While it is disconnected: since when, the jobs that ended there, and the copies that could not be deleted.
+    lost_at: int | None = None
+    unheard: list[Offer] = field(default_factory=list)
+    left_behind: list[Workload] = field(default_factory=list)
 
     def copy_of(self, original: Workload, now: int, serial: int) -> Workload | None:
         """Copies made in one second queue in the order in which they were made."""

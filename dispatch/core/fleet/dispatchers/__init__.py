@@ -1,4 +1,4 @@
-"""Dispatchers decide which workers get a copy of a workload, and when. The lifecycle around them is the same for all."""
+"""Dispatchers decide which workers get a copy of a workload, and when. The lifecycle is the same for all."""
 
 from dispatch.core.fleet.offers import Offer, Worker
 from queues.manifests.schema.configuration import MultiKueueSettings
@@ -6,8 +6,11 @@ from queues.manifests.schema.kueue import MultiKueueConfig
 
 
 class Dispatcher:
-    """One for each MultiKueueConfig. As it stands, it is an external dispatcher that is not there: it nominates nobody."""
+    """One for each MultiKueueConfig. This base stands for an external dispatcher, and nominates nobody."""
 
+    title = "External"
+    # Whether no release of Kueue has it.
+    proposed = False
     # Seconds between rounds; None where there is only one.
     interval: int | None = None
 
@@ -15,6 +18,10 @@ class Dispatcher:
         self.workers = workers  # in listed order
         self.config = config
         self.settings = settings
+        self.priorities = config.priorities
+        best = min(self.priorities.values())
+        # Work that runs anywhere else is overflow.
+        self.preferred = [name for name, priority in self.priorities.items() if priority == best]
 
     def nominate(self, offer: Offer) -> list[Worker]:
         """The workers to add in this round."""
@@ -27,6 +34,10 @@ class Dispatcher:
     def preference(self, worker: str) -> int:
         """Among workers that admit in the same instant, the lowest wins. Equals race."""
         return 0
+
+    def describe(self) -> str:
+        """What it does with these settings, in a sentence."""
+        return "Another controller nominates the workers, and it is not modelled."
 
     def remaining(self, offer: Offer) -> list[Worker]:
         return [worker for worker in self.workers if worker.name not in offer.nominated]

@@ -12,13 +12,20 @@ from queues.manifests.schema.kueue import MultiKueueConfig
 class DynamicWeight(Dispatcher):
     """Proposed: Karmada's weighting by available replicas, for workloads that must stay whole."""
 
+    title = "Dynamic weight"
+    proposed = True
+
     def __init__(self, workers: list[Worker], config: MultiKueueConfig, settings: MultiKueueSettings) -> None:
         super().__init__(workers, config, settings)
         self.credits = dict.fromkeys(workers, Fraction(0))
 
+    def describe(self) -> str:
+        return "Each workload goes to one worker, in proportion to the free quota; to all if it fits nowhere."
+
     def nominate(self, offer: Offer) -> list[Worker]:
         if offer.nominated:
-            return []
+            # One that was offered to all is offered to a worker that joins, too.
+            return self.remaining(offer) if len(offer.nominated) > 1 else []
         queued = {worker: found for worker in self.workers if (found := worker.would_queue(offer.original))}
         weights = {worker: _pods_that_fit(shape) for worker, (_, shape) in queued.items()}
         pods, total = offer.original.demand.pods, sum(weights.values())

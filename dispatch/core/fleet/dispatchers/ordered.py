@@ -11,6 +11,9 @@ from queues.manifests.schema.kueue import MultiKueueConfig
 class Ordered(Dispatcher):
     """Proposed: tier by tier, with a timeout, passing at once over tiers that are nearly full."""
 
+    title = "Ordered"
+    proposed = True
+
     def __init__(self, workers: list[Worker], config: MultiKueueConfig, settings: MultiKueueSettings) -> None:
         super().__init__(workers, config, settings)
         stated = config.metadata.annotations
@@ -18,7 +21,11 @@ class Ordered(Dispatcher):
         self.threshold = (
             annotations.parse_threshold(stated[annotations.THRESHOLD]) if annotations.THRESHOLD in stated else None
         )
-        self.priorities = config.priorities
+
+    def describe(self) -> str:
+        timeout = self.config.metadata.annotations.get(annotations.TIMEOUT, "5m")
+        sooner = "" if self.threshold is None else f", or at once if the last is {float(self.threshold):.0%} full"
+        return f"Workers are added by priority, the next tier after {timeout}{sooner}."
 
     def nominate(self, offer: Offer) -> list[Worker]:
         remaining = self.remaining(offer)

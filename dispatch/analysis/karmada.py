@@ -117,7 +117,7 @@ def caveats(objects: Objects, placements: Sequence[Placement]) -> list[tuple[str
 
 def _notes(objects: Objects, placement: Placement, members: dict[str, Member]) -> Iterator[tuple[str, str]]:
     if placement.strategy in ("Dynamic", "Aggregated"):
-        for resource in sorted(_hidden_by_models(placement, members)):
+        for resource in sorted(hidden_by_models(placement, members)):
             yield (
                 "KarmadaResourceModels",
                 f"The clusters' resource models do not cover {resource}, so Karmada finds no room for a pod that asks "
@@ -134,7 +134,7 @@ def _notes(objects: Objects, placement: Placement, members: dict[str, Member]) -
         yield "KarmadaNotModelled", "Workload affinity and multiple pod templates are taken as switched off for"
 
 
-def _hidden_by_models(placement: Placement, members: dict[str, Member]) -> set[str]:
+def hidden_by_models(placement: Placement, members: dict[str, Member]) -> set[str]:
     """The resources that a candidate has free and its models say nothing of."""
     return {
         each.scarcest

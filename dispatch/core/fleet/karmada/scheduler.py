@@ -28,11 +28,11 @@ def schedule(before: Objects, after: Objects, *, rebalance: bool = False) -> lis
         kind = "ResourceBinding" if demand.namespace else "ClusterResourceBinding"
         dumped = before.find(kind, demand.name, demand.namespace)
         targets = cast(Binding, dumped.value).spec.clusters if dumped else ()
-        placements.append(_place(demand, members, {each.name: each.replicas for each in targets if each.replicas}))
+        placements.append(place(demand, members, {each.name: each.replicas for each in targets if each.replicas}))
     return placements
 
 
-def _place(demand: Demand, members: Members, previous: dict[str, int]) -> Placement:
+def place(demand: Demand, members: Members, previous: dict[str, int]) -> Placement:
     spec = demand.placement or PlacementSpec()
     trigger = _trigger(demand, members)
     kind, namespace, name = demand.policy or ("", "", "")

@@ -1,0 +1,201 @@
+"""Each LocalQueue's share of its ClusterQueue against its entitlement, measured alike whatever the admission mode.
+
+The share is the largest, over resources, of what it holds over what the ClusterQueue can reach. The entitlement is its
+weight over the weights of the LocalQueues that have work.
+"""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from operator import itemgetter
+
+from msgspec import Struct
+
+from dispatch.analysis.metrics import takes_part, wait_of
+from dispatch.analysis.run import Outcome
+from dispatch.core.admission.queues import ClusterQueue, LocalQueue
+from dispatch.core.admission.quota import Charges
+from dispatch.core.admission.workload import FINISHED, INACTIVE, PREEMPTED, Admission, Workload
+
+POINTS = 150
+MOST_CHARTED = 12
+# A shortfall of less than this, as a fraction of the ClusterQueue, is not worth a headline.
+_NOTABLE = 0.02
+MODES = {"": "No sharing", "UsageBasedAdmissionFairSharing": "Admission fair sharing", "WeightedShare": "WeightedShare"}
+
+Span = tuple[int, int]
+
+
+class Share(Struct, rename="camel"):
+    local_queue: str
+    weight: float
+    workloads: int
+    # Means over the time for which it had work waiting, which is when a share matters; if it never had, any work.
+    waited: bool
+    share: float
+    entitlement: float
+    mean_wait: float  # up to the end of the run, for those that still wait
+    preempted: int
+    # At each of the ClusterQueue's times, up to the next; only for the LocalQueues that used most.
+    shares: list[float]
+    entitlements: list[float]
+
+    @property
+    def shortfall(self) -> float:
+        return max(0.0, self.entitlement - self.share) if self.waited else 0.0
+
+
+class QueueShares(Struct, rename="camel"):
+    cluster_queue: str
+    mode: str  # the admission mode in effect; empty for none
+    preempts: bool
+    times: list[int]
+    local_queues: list[Share]
+
+    @property
+    def title(self) -> str:
+        return MODES[self.mode] + " with preemption" * self.preempts
+
+    @property
+    def proposed(self) -> bool:
+        return self.mode == "WeightedShare"
+
+    @property
+    def worst(self) -> Share:
+        return max(self.local_queues, key=lambda each: each.shortfall)
+
+    @property
+    def headline(self) -> str:
+        worst = self.worst
+        if worst.shortfall < _NOTABLE:
+            return f"No LocalQueue of {self.cluster_queue} waits while it is short of its entitlement."
+        return (
+            f"While its work waits, {worst.local_queue} holds {worst.share:.0%} of {self.cluster_queue}, "
+            f"and its weight entitles it to {worst.entitlement:.0%}."
+        )
+
+
+class _Steps:
+    """A value over time, from zero."""
+
+    def __init__(self) -> None:
+        self.times, self.values, self.areas = [0], [0.0], [0.0]
+
+    def set(self, time: int, value: float) -> None:
+        if value != self.values[-1]:
+            self.areas.append(self._area_until(time))
+            self.times.append(time)
+            self.values.append(value)
+
+    def _area_until(self, time: int) -> float:
+        last = bisect_right(self.times, time) - 1
+        return self.areas[last] + self.values[last] * (time - self.times[last])
+
+    def area(self, spans: Sequence[Span]) -> float:
+        return sum(self._area_until(until) - self._area_until(since) for since, until in spans)
+
+    def spans(self, since: int, until: int) -> list[Span]:
+        """Those parts of a span in which it is above zero."""
+        first, last = bisect_right(self.times, since), bisect_right(self.times, until)
+        edges = pairwise([since, *self.times[first:last], until])
+        return [(a, b) for (a, b), value in zip(edges, self.values[first - 1 : last], strict=True) if value and a < b]
+
+
+class _Team:
+    def __init__(self, local_queue: LocalQueue, workloads: list[Workload]) -> None:
+        self.local_queue, self.workloads = local_queue, workloads
+        self.held: Counter[str] = Counter()
+        self.present = self.reserving = 0
+        self.share, self.active, self.waiting = _Steps(), _Steps(), _Steps()
+
+
+def shares(outcome: Outcome) -> list[QueueShares]:
+    """For each ClusterQueue, where users submit, that two or more LocalQueues have work for. The least fair first."""
+    home = outcome.simulation.home
+    shared = {queue for queue in home.cluster.queues.values() if len(queue.local_queues) > 1}
+    work: dict[ClusterQueue, dict[LocalQueue, list[Workload]]] = defaultdict(lambda: defaultdict(list))
+    for each in home.workloads if shared else ():
+        team = each.local_queue
+        if team and team.queue in shared and takes_part(each) and (each.admissions or each.queued or each.admission):
+            work[team.queue][team].append(each)
+    reservations: dict[Workload, list[Admission]] = defaultdict(list)
+    for admission in home.history if work else ():
+        reservations[admission.workload].append(admission)
+    found = [
+        _follow(queue, [_Team(*each) for each in teams.items()], reservations, outcome.end)
+        for queue, teams in work.items()
+        if len(teams) > 1
+    ]
+    return sorted(found, key=lambda each: (-each.worst.shortfall, each.cluster_queue))
+
+
+def _changes(
+    team: _Team, reservations: dict[Workload, list[Admission]]
+) -> Iterator[tuple[int, _Team, int, Charges | None]]:
+    """A time and a sign: with charges for a reservation, without for a workload's coming and going."""
+    for workload in team.workloads:
+        yield max(0, workload.created), team, 1, None
+        held = reservations[workload]
+        if workload.state in (FINISHED, INACTIVE) or not (workload.queued or workload.admission):
+            yield max(0, held[-1].until or 0), team, -1, None
+        for admission in held:
+            yield max(0, admission.reserved_at), team, 1, admission.grant.charges
+            if admission.until is not None:
+                yield max(0, admission.until), team, -1, admission.grant.charges
+
+
+def _follow(
+    queue: ClusterQueue, teams: list[_Team], reservations: dict[Workload, list[Admission]], end: int
+) -> QueueShares:
+    reach = {pair.resource: queue.total_of(pair.resource, "ceiling") for pair in queue.accounts}
+    changes = sorted((change for team in teams for change in _changes(team, reservations)), key=itemgetter(0))
+    changes = [change for change in changes if change[0] <= end]
+    # What one unit of weight is entitled to.
+    per_weight, active = _Steps(), {}
+    for time, team, sign, charges in changes:
+        if charges is None:
+            team.present += sign
+            if (team.present > 0) != (team in active):
+                active[team] = team.local_queue.weight
+                if team.present <= 0:
+                    del active[team]
+                team.active.set(time, team in active)
+                per_weight.set(time, 1 / total if (total := sum(active.values())) else 0)
+        else:
+            team.reserving += sign
+            for account, units in charges:
+                team.held[account.pair.resource] += sign * units
+            team.share.set(
+                time, max((units / reach[name] for name, units in team.held.items() if reach.get(name)), default=0)
+            )
+        team.waiting.set(time, team.present > team.reserving)
+
+    # Where the clock stands still, the one instant is measured as if it lasted a second.
+    last = end or 1
+    times = sorted({0, last, *(change[0] for change in changes)})
+    if len(times) > POINTS:
+        times = sorted({last * point // POINTS for point in range(POINTS + 1)})
+    charted = sorted(teams, key=lambda team: -team.share.area([(0, last)]))[:MOST_CHARTED] if end else []
+    rows = [_measure(team, per_weight, times if team in charted else [], end) for team in teams]
+    mode = queue.spec.admission_mode if queue.sharing else ""
+    rows.sort(key=lambda each: (-each.weight, each.local_queue))
+    return QueueShares(queue.name, mode, queue.preempts_for_share, times if end else [], rows)
+
+
+def _measure(team: _Team, per_weight: _Steps, times: list[int], end: int) -> Share:
+    weight, waiting = team.local_queue.weight, team.waiting.spans(0, end or 1)
+    spans = waiting or team.active.spans(0, end or 1)
+    length = sum(until - since for since, until in spans) or 1
+    return Share(
+        team.local_queue.key,
+        weight,
+        len(team.workloads),
+        bool(waiting),
+        team.share.area(spans) / length,
+        weight * per_weight.area(spans) / length,
+        sum(wait_of(each, end) for each in team.workloads) / len(team.workloads),
+        sum(admission.end == PREEMPTED for each in team.workloads for admission in each.admissions),
+        [round(team.share.area([(a, b)]) / (b - a), 4) for a, b in pairwise(times)],
+        [round(weight * per_weight.area(team.active.spans(a, b)) / (b - a), 4) for a, b in pairwise(times)],
+    )

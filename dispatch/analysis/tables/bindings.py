@@ -1,0 +1,76 @@
+"""The tables of a Karmada fleet: its bindings, and the Clusters that they were scheduled against."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+import polars as pl
+
+from dispatch.analysis.division import STRATEGIES, disturbed, objects_of, outcome_split, split
+from dispatch.analysis.karmada import running
+from dispatch.analysis.run import Outcome
+from dispatch.analysis.tables import Tables, frame
+from dispatch.analysis.working import Working, working
+from dispatch.core.fleet.karmada import Placement
+from dispatch.core.fleet.karmada.bindings import demands
+from queues.manifests.dump import SINGLE, Dump
+
+BINDINGS = {
+    "binding": str,  # namespace/name, or the name of a ClusterResourceBinding
+    "namespace": str,
+    "policy": str,
+    "strategy": str,
+    "replicas": int,
+    "status": str,
+    "clusters": pl.List(pl.String),  # that it uses in the snapshot, on apply or after a rebalance
+    "recorded": str,  # as `a=2 b=4`, like the next two
+    "on_apply": str,
+    "rebalanced": str,
+    "disturbed": int,  # replicas that move, start or stop on apply
+    "disturbed_by_rebalance": int,
+    "error": str,
+    "rebalance_error": str,
+    "demand": str,  # JSON, for `binding_working`
+}
+
+
+def tables(outcome: Outcome, later: Sequence[Placement]) -> dict[str, pl.DataFrame]:
+    clusters = [(bytes(each.raw),) for each in objects_of(outcome).manifests("Cluster")]
+    return {
+        "bindings": frame(BINDINGS, _rows(outcome, later) if later else ()),
+        "members": frame({"json": bytes}, clusters),
+    }
+
+
+def _rows(outcome: Outcome, later: Sequence[Placement]) -> Iterator[tuple[object, ...]]:
+    asked = demands(outcome.dump.home, objects_of(outcome))
+    for demand, now, fresh in zip(asked, outcome.placements, later, strict=True):
+        demand.fresh |= outcome.edited.rebalance
+        changes = disturbed(now), disturbed(fresh)
+        stays = "stays until a rebalance" if changes[1] else "stays"
+        yield (
+            f"{now.namespace}/{now.name}".lstrip("/"),
+            now.namespace,
+            now.policy,
+            STRATEGIES[now.strategy],
+            now.replicas,
+            "fails" if now.error else stays if not changes[0] else "changes" if now.previous else "new",
+            sorted(now.previous | running(now) | running(fresh)),
+            split(now.previous),
+            outcome_split(now),
+            outcome_split(fresh),
+            *changes,
+            now.error,
+            fresh.error,
+            msgspec.json.encode((demand, now.previous)).decode(),
+        )
+
+
+def binding_list(table: Tables) -> pl.DataFrame:
+    return table("bindings").drop("demand")
+
+
+def binding_working(table: Tables, binding: str) -> Working | None:
+    stored = table("bindings").filter(binding=binding)["demand"]
+    if stored.is_empty():
+        return None
+    return working(stored[0], Dump.restore((SINGLE, raw) for raw in table("members")["json"]).home)

@@ -1,0 +1,153 @@
+"""The working behind one binding. For all it would be large, so it is redone for one from what a run stored."""
+
+from dataclasses import replace
+
+import msgspec
+from msgspec import Struct, structs
+
+from dispatch.analysis.division import STRATEGIES, disturbed
+from dispatch.analysis.karmada import hidden_by_models, running
+from dispatch.analysis.units import amounts
+from dispatch.core.fleet.karmada import ClusterWorking, Placement, Trigger
+from dispatch.core.fleet.karmada.bindings import Demand
+from dispatch.core.fleet.karmada.members import Members
+from dispatch.core.fleet.karmada.scheduler import place
+from queues.manifests.dump import Objects
+from queues.manifests.schema.karmada import PlacementSpec, ReplicaScheduling, WeightPreference
+
+TRIGGERS: dict[Trigger, str] = {
+    "New": "It is scheduled for the first time.",
+    "PlacementChanged": "It is scheduled again because its placement changed.",
+    "ReplicasChanged": "It is scheduled again because its replicas do not add up to the number wanted.",
+    "Rebalance": "It is divided afresh, as a WorkloadRebalancer asks.",
+    "AlwaysScheduled": "Karmada always schedules a duplicated binding again, and one that has no replicas.",
+    "ClusterDeleted": "It is scheduled again because one of its clusters is being deleted.",
+    "Settled": "It is settled: its replicas add up and its placement is unchanged, so it stays put as capacity shifts.",
+    "Suspended": "Its scheduling is suspended, so it stays where it is.",
+    "OtherScheduler": "Another scheduler places it, so it is shown where it is.",
+    "NoPlacement": "It has no placement of its own, and follows the object that depends on it.",
+}
+_FILTERS = {
+    "Deleting": "It is being deleted",
+    "Evicting": "The binding is being evicted from it",
+    "Affinity": "Ruled out by the affinity's {}",
+    "NoLocation": "It has no {}, which a spread constraint needs",
+    "ApiMissing": "It does not serve {}",
+    "Taint": "The taint {} is not tolerated",
+}
+
+
+class ClusterRow(Struct, rename="camel"):
+    name: str
+    left_out: str | None  # why it was filtered, or not selected
+    estimate: int  # how many more replicas fit
+    scarcest: str
+    by_models: bool  # whether resource models gave the estimate
+    tier: int
+    held: int
+    weight: int | None
+    share: float | None
+    replicas: int
+
+
+class Attempt(Struct, rename="camel"):
+    title: str
+    why: str
+    error: str | None
+    group: str
+    failed_groups: dict[str, str]
+    disturbed: int
+    replicas: dict[str, int]  # where they run afterwards: a failure leaves the old ones
+    clusters: list[ClusterRow]
+
+
+class Working(Struct, rename="camel"):
+    namespace: str
+    name: str
+    workload: str
+    policy: str
+    strategy: str
+    replicas: int
+    request: str
+    recorded: dict[str, int]
+    hidden_by_models: list[str]  # resources that are idle, but that no resource model covers
+    on_apply: Attempt
+    rebalanced: Attempt
+    strategies: list[Attempt]  # each as after a rebalance
+
+
+def working(stored: str, clusters: Objects) -> Working:
+    """`stored` is the `demand` of a row of the `bindings` table."""
+    demand, recorded = msgspec.json.decode(stored, type=tuple[Demand, dict[str, int]])
+    members = Members(clusters)
+
+    def attempt(title: str, asked: Demand) -> Attempt:
+        return _attempt(title, place(asked, members, recorded), members)
+
+    now, fresh = place(demand, members, recorded), replace(demand, fresh=True)
+    return Working(
+        now.namespace,
+        now.name,
+        f"{now.kind} {now.workload}",
+        now.policy,
+        STRATEGIES[now.strategy],
+        now.replicas,
+        amounts(now.request, 6),
+        recorded,
+        sorted(hidden_by_models(now, members.by_name)),
+        _attempt("On apply", now, members),
+        attempt("After a rebalance", fresh),
+        [
+            attempt(title, replace(fresh, placement=_divided_by(strategy, now.spec)))
+            for strategy, title in STRATEGIES.items()
+            if now.replicas and now.trigger not in ("Suspended", "OtherScheduler", "NoPlacement")
+        ],
+    )
+
+
+def _divided_by(strategy: str, spec: PlacementSpec) -> PlacementSpec:
+    if strategy == spec.strategy:
+        return spec
+    listed = spec.weights.static_weight_list if spec.weights else ()
+    scheduling = {
+        "Duplicated": ReplicaScheduling("Duplicated"),
+        "Static": ReplicaScheduling("Divided", "Weighted", WeightPreference(listed) if listed else None),
+        "Dynamic": ReplicaScheduling("Divided", "Weighted", WeightPreference((), "AvailableReplicas")),
+        "Aggregated": ReplicaScheduling("Divided", "Aggregated"),
+    }[strategy]
+    groups = spec.cluster_affinities
+    if strategy in ("Duplicated", "Static"):  # Karmada refuses overflow under these
+        groups = tuple(structs.replace(group, overflow_affinities=()) for group in groups)
+    return structs.replace(spec, replica_scheduling=scheduling, cluster_affinities=groups)
+
+
+def _attempt(title: str, placement: Placement, members: Members) -> Attempt:
+    return Attempt(
+        title,
+        TRIGGERS[placement.trigger],
+        placement.error,
+        placement.group,
+        placement.failed_groups,
+        disturbed(placement),
+        running(placement),
+        [_row(each, placement, members) for each in placement.working],
+    )
+
+
+def _row(row: ClusterWorking, placement: Placement, members: Members) -> ClusterRow:
+    left_out = _FILTERS[row.filtered].format(row.detail) if row.filtered else None
+    if not left_out and not row.selected and any(each.selected for each in placement.working):
+        left_out = "Not chosen under the spread constraints"
+    weighed = row.selected and placement.strategy != "Duplicated"
+    return ClusterRow(
+        row.name,
+        left_out,
+        row.estimate,
+        row.scarcest,
+        members.by_name[row.name].uses_models and bool(placement.request),
+        row.tier,
+        row.held,
+        row.weight if weighed else None,
+        row.share if weighed and not placement.error else None,
+        running(placement).get(row.name, 0),
+    )

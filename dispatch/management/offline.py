@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from msgspec import structs
 
 from dispatch.analysis.run import RunOptions
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
-from queues.manifests.errors import InputError
+from queues.manifests.errors import InputError, refuse_unless
 from queues.manifests.files import folder_files, read_file
 from queues.manifests.quantities import parse_duration
 from queues.manifests.reading import read_manifests, read_paths
@@ -54,6 +55,7 @@ class SnapshotCommand(BaseCommand):
         "--traceback",
         "--force-color",
     }
+    compares = False  # whether each scenario is a run of its own
     scenario_help = "manifests to apply first; may be given more than once"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -62,6 +64,16 @@ class SnapshotCommand(BaseCommand):
         )
         parser.add_argument(
             "--scenario", type=Path, action="append", default=[], metavar="FILE", help=self.scenario_help
+        )
+        parser.add_argument(
+            "--preset",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="a ready-made scenario, such as best-effort-fifo",
+        )
+        parser.add_argument(
+            "--keep-arriving", type=seconds, metavar="DURATION", help="in a forecast, assume more work like the dump's"
         )
         parser.add_argument("--mode", choices=["now", "forecast", "replay"], default="now")
         parser.add_argument(
@@ -84,9 +96,22 @@ class SnapshotCommand(BaseCommand):
                 self.stderr.write(f"warning: {warning}")
             at = moment(options["at"]) if isinstance(options["at"], str) else options["at"]
             run = RunOptions(options["mode"], at, options["seed"], options["runtime"], options["kueue_version"])
+            if options["keep_arriving"]:
+                refuse_unless(run.mode == "forecast", "--keep-arriving", "needs --mode forecast")
+                run = structs.replace(run, keep_arriving=options["keep_arriving"])
+            for name in _listed(options["preset"]):
+                scenarios += self._preset(str(name), dump)
             self.answer(dump, scenarios, run, options)
         except InputError as error:
             raise CommandError(str(error)) from None
+
+    def _preset(self, name: str, dump: Dump) -> list[tuple[str, list[Manifest]]]:
+        from dispatch.scenarios.presets import STUDIES, scenarios_for
+
+        if name in STUDIES and not self.compares:
+            choices = ", ".join(preset.name for preset in STUDIES[name].presets)
+            raise InputError(f"{name} is several scenarios, for `compare`; name one of {choices}", field="--preset")
+        return scenarios_for(name, dump)
 
     def answer(
         self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]

@@ -4,7 +4,7 @@ Each takes a document (`Manifest.document()`) and returns a new one that can be 
 otherwise as it was. They can be chained. `reading.from_documents` validates the result and makes a scenario of it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, Literal
 
@@ -52,6 +52,14 @@ def set_spec(document: Document, **fields: Any) -> Document:
 
 def annotate(document: Document, annotations: Mapping[str, str]) -> Document:
     return merged(applicable(document), {"metadata": {"annotations": annotations}})
+
+
+def without_annotations(document: Document, keys: Collection[str]) -> Document:
+    stated = (document.get("metadata") or {}).get("annotations") or {}
+    if stated.keys().isdisjoint(keys):
+        return document
+    left = {key: value for key, value in stated.items() if key not in keys}
+    return applicable(document | {"metadata": document["metadata"] | {"annotations": left}})
 
 
 def aimed_at(document: Document, cluster: str) -> Document:
@@ -162,7 +170,7 @@ def configure(configuration: Document, patch: Mapping[str, Any]) -> Document:
 
 
 def set_dispatcher(configuration: Document, dispatcher: str, *, step_size: int | None = None) -> Document:
-    """`step_size` needs Kueue 0.19 and a v1beta2 Configuration. Other dispatchers than the incremental one have none."""
+    """`step_size` needs Kueue 0.19 and a v1beta2 Configuration. Only the incremental dispatcher has one."""
     patch: Document = {"dispatcherName": dispatcher}
     if dispatcher != INCREMENTAL:
         patch["incrementalDispatcherConfig"] = None

@@ -14,7 +14,7 @@ from dispatch.scenarios.arrivals import Arrivals, usable_flavors
 from dispatch.scenarios.clusters import altered, missing, remove, require
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Objects
-from queues.manifests.errors import InputError, refuse_unless
+from queues.manifests.errors import refuse_unless
 from queues.manifests.schema.base import epoch
 from queues.manifests.schema.kueue import ClusterQueue, LocalQueue, WorkloadPriorityClass
 from queues.manifests.schema.scenario import Edit, Reroute, SetPriority, Workloads
@@ -219,16 +219,3 @@ class Load:
             else:
                 status = _workload(manifest).status if self.replays else None
                 self._put(altered(manifest, {"creation_timestamp": moment(arrival)}, status=status))
-
-
-def delete_object(objects: Objects, kind: str, namespace: str, name: str) -> None:
-    """With the Workloads and Pods that it owns, as the garbage collector would."""
-    if kind == "Workload":
-        raise InputError("use deleteWorkloads, which deletes the job too", field="delete.kind")
-    deleted = require(objects, kind, name, "delete", namespace)
-    remove(objects, kind, namespace, name)
-    if namespace and not deleted.value.kept_whole:
-        for owned in objects.manifests("Workload") + objects.manifests("Pod"):
-            owners = owned.value.metadata.owner_references
-            if owned.namespace == namespace and any((each.kind, each.name) == (kind, name) for each in owners):
-                remove(objects, owned.kind, namespace, owned.name)

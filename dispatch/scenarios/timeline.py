@@ -11,8 +11,9 @@ import msgspec
 from dispatch.core.simulation import Change
 from dispatch.scenarios import capacity
 from dispatch.scenarios.clusters import Clusters, altered
+from dispatch.scenarios.deletions import delete_object
 from dispatch.scenarios.editing import Edited, Frame
-from dispatch.scenarios.load import Load, delete_object, moment
+from dispatch.scenarios.load import Load, moment
 from queues.manifests.decoding import Manifest
 from queues.manifests.errors import InputError, refuse_unless
 from queues.manifests.reading import read_manifests
@@ -158,7 +159,8 @@ class Timeline:
             elif edit.lose_flavor:
                 capacity.lose_flavor(clusters, name, edit.lose_flavor.name)
             elif edit.delete:
-                delete_object(clusters.writable(name), edit.delete.kind, edit.delete.namespace, edit.delete.name)
+                if kept := delete_object(clusters.writable(name), edit.delete):
+                    self._note("DeletionHeldUp", kept)
             elif edit.add_nodes or edit.lose_nodes:
                 self._change_nodes(edit, clusters, name)
             else:

@@ -1,0 +1,66 @@
+"""How Karmada divides replicas. Settled bindings stay put when a policy changes, so each preset rebalances too."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import cast
+
+from dispatch.scenarios import edits
+from dispatch.scenarios.presets.base import Preset, Study
+from queues.manifests.decoding import Document, Manifest
+from queues.manifests.dump import Dump
+from queues.manifests.schema.karmada import Policy, Strategy
+from queues.manifests.schema.scenario import scenario_document
+
+_WITH_REPLICAS = ("Deployment", "StatefulSet", "ReplicaSet", "Job")
+_WEIGHTED = {"replicaSchedulingType": "Divided", "replicaDivisionPreference": "Weighted"}
+_SCHEDULING: dict[Strategy, Document] = {
+    "Duplicated": {"replicaSchedulingType": "Duplicated"},
+    "Static": _WEIGHTED,
+    "Dynamic": _WEIGHTED | {"weightPreference": {"dynamicWeight": "AvailableReplicas"}},
+    "Aggregated": {"replicaSchedulingType": "Divided", "replicaDivisionPreference": "Aggregated"},
+}
+
+
+def _policies(dump: Dump) -> Iterator[Manifest]:
+    for manifest in dump.home.manifests("PropagationPolicy") + dump.home.manifests("ClusterPropagationPolicy"):
+        spec = cast(Policy, manifest.value).spec
+        if spec.placement.strategy != "Duplicated" or any(
+            each.kind in _WITH_REPLICAS for each in spec.resource_selectors
+        ):
+            yield manifest
+
+
+def _dividing(strategy: Strategy, dump: Dump) -> Iterator[Document]:
+    for policy in _policies(dump):
+        placement = cast(Policy, policy.value).spec.placement
+        overflows = any(group.overflow_affinities for group in placement.cluster_affinities)
+        # Karmada refuses overflow under a strategy that ignores capacity.
+        if placement.strategy != strategy and not (overflows and strategy in ("Duplicated", "Static")):
+            without = edits.set_spec(policy.document(), placement={"replicaScheduling": None})
+            yield edits.set_spec(without, placement={"replicaScheduling": _SCHEDULING[strategy]})
+    yield scenario_document("rebalance", rebalance=True)
+
+
+STUDY = Study(
+    "karmada",
+    "Karmada's division",
+    "Where would the replicas go under each strategy, once the bindings are rebalanced?",
+    lambda dump: any(_policies(dump)),
+    (
+        Preset("duplicated", "Duplicated", "Every cluster runs all the replicas.", partial(_dividing, "Duplicated")),
+        Preset(
+            "static-weights",
+            "Static weights",
+            "By a policy's own static weights, or else equally, whatever room there is.",
+            partial(_dividing, "Static"),
+        ),
+        Preset(
+            "available-replicas",
+            "Dynamic weight",
+            "In proportion to how many more replicas each cluster can hold.",
+            partial(_dividing, "Dynamic"),
+        ),
+        Preset("aggregated", "Aggregated", "On as few clusters as can hold them.", partial(_dividing, "Aggregated")),
+    ),
+    mode="now",
+)

@@ -26,7 +26,26 @@ def main() -> None:
         from django.core.management import execute_from_command_line
 
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "kueueui.settings")
-        execute_from_command_line(argv)
+        if len(arguments) == 1 and arguments[0] in ASKING_FOR_HELP:
+            print(overview())
+        else:
+            execute_from_command_line(argv)
+
+
+def overview() -> str:
+    """KueueUI's own commands. Django's would bury them, though they work too."""
+    import django
+    from django.core.management import get_commands, load_command_class
+
+    django.setup()
+    ours = {name: app for name, app in sorted(get_commands().items()) if app in ("kueueui", "dispatch", "queues")}
+    lines = ["Usage: kueueui [COMMAND] [OPTIONS]. With no command it serves; COMMAND --help shows the options."]
+    for title, offline in (("On files, with no server", True), ("The server", False)):
+        lines += ["", f"{title}:"]
+        for name, app in ours.items():
+            if (name in OFFLINE_COMMANDS) == offline:
+                lines.append(f"  {name:10}{load_command_class(app, name).help.partition('. ')[0].rstrip('.')}")
+    return "\n".join(lines)
 
 
 def run_offline(module: str, argv: list[str]) -> None:

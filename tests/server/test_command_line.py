@@ -55,6 +55,13 @@ def test_the_data_folder_is_private_and_holds_no_secret_in_the_clear(server):
     assert not any(secret.encode() in stored or secret in server.log for secret in (SECRET, server.token))
 
 
+def test_help_lists_our_own_commands_and_makes_no_file(tmp_path):
+    listed = {line.split()[0] for line in Server(tmp_path).command("--help").splitlines() if line.startswith("  ")}
+    assert {"serve", "token", "simulate"} <= listed
+    assert "startapp" not in listed
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_taken_port_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])

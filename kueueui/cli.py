@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 
-OFFLINE_COMMANDS = {"simulate", "redact", "collect", "diagnose", "compare", "explain", "advise", "backtest"}
+OFFLINE_COMMANDS = {"simulate", "redact", "collect", "diagnose", "compare", "explain", "advise", "forecast", "backtest"}
 ASKING_FOR_HELP = {"help", "-h", "--help", "--version"}
 
 

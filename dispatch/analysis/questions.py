@@ -18,6 +18,9 @@ Progress = Callable[[float], None]
 
 # By the name under which they are stored.
 KINDS = {
+    "seeds": "dispatch.analysis.comparing.seeds:OtherSeeds",
+    "sweep": "dispatch.analysis.comparing.sweeps:Sweep",
+    "forecast": "dispatch.analysis.forecast.question:WhenWillItStart",
     "fixes": "dispatch.analysis.fixes.question:HowToAdmit",
     "advice": "dispatch.analysis.advisor.question:WhatToChange",
 }
@@ -35,7 +38,7 @@ Rounds = Generator[Round, list[Any], Any]
 
 
 class Question(Struct, frozen=True, kw_only=True):
-    """Its fields are all that was asked. Trials and results travel as plain data: `msgspec.convert` types them again."""
+    """Its fields are all that was asked. Trials and results travel as plain data: `msgspec.convert` types them."""
 
     kind: ClassVar[str]
     # Whether, on a small snapshot, it may use the worker slot that is kept for quick work.

@@ -26,7 +26,7 @@ _JOB_MODULES = {"batch", "apps", "kubeflow", "ray"}
 
 
 class Cutter:
-    """Its dumps state no runtime and hold nothing later than the cut. They are for simulating: the JSON is not redone."""
+    """Its dumps state no runtime and hold nothing later than the cut. They are only for simulating, and lack JSON."""
 
     def __init__(self, replay: Outcome) -> None:
         self.replay = replay

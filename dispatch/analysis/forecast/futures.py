@@ -1,7 +1,7 @@
 """Running one possible future of a snapshot, for as long as it takes the waiting workloads to start."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
@@ -58,7 +58,9 @@ class Futures:
         self, dump: Dump, scenario: Sequence[Manifest], options: RunOptions, only: Collection[str] | None = None
     ) -> None:
         with collector_paused():
-            self.outcome = prepare(dump, scenario, structs.replace(options, mode="forecast", horizon=None))
+            self.outcome = prepare(
+                dump, scenario, structs.replace(options, mode="forecast", horizon=None, keep_arriving=None)
+            )
             simulation = self.outcome.simulation
             self.sources = runtime_sources(self.outcome)
             self.needs_runtime = mostly_guessed(self.sources, self.outcome)
@@ -120,7 +122,7 @@ class Futures:
             each.undisturbed = ends.begun(each.site, each.workload, each.ran_before)
         return waiting
 
-    def sample(self, number: int) -> Future:
+    def sample(self, number: int, progress: Callable[[float], None] | None = None) -> Future:
         """The same number gives the same future, in any process."""
         first = self.outcome.simulation
         random = Random(f"{first.settings.seed}/{number}")
@@ -136,7 +138,7 @@ class Futures:
             followed = [
                 (simulation.sites[each.site.name], twins[each.workload], each.ran_before) for each in self.followed
             ]
-            simulation.run(until=partial(_all_started, [each[1:] for each in followed]))
+            simulation.run(progress, until=partial(_all_started, [each[1:] for each in followed]))
             ends = _Ends(simulation)
             return Future([ends.begun(*each) for each in followed], simulation.livelock is not None)
 

@@ -14,6 +14,7 @@ from dispatch.core.site import Site
 
 HOUR, DAY = 3600, 86400
 LOOKBACK = 7 * DAY
+FEW_RUNS = 20
 # Around a typical runtime that the user gives, four runs in five are taken to lie within this factor.
 TYPICAL_SPREAD = 3
 _SPREAD = NormalDist(0, log(TYPICAL_SPREAD) / NormalDist().inv_cdf(0.9))
@@ -30,15 +31,14 @@ Run = tuple[int, bool]
 class Past:
     def __init__(self, site: Site, typical: int) -> None:
         self.typical, self.now = typical, site.settings.start
-        finishes = (since(each.source, "Finished") for each in site.workloads)
+        finishes = [time for each in site.workloads if (time := since(each.source, "Finished")) is not None]
         # Clusters delete the oldest finished Workloads first, so the record is whole only from the first finish in it.
-        self.whole_since = min((time - self.now for time in finishes if time is not None), default=0)
-        self.finished = 0
+        self.whole_since = min(finishes, default=self.now) - self.now
+        self.finished = len(finishes)
         self._runs: dict[Hashable, list[Run]] = defaultdict(list)
         self._circles: dict[Workload, list[list[Run]]] = {}
         for workload in site.workloads:
             if run := self._run_of(workload):
-                self.finished += not run[1]
                 for key in kinship(workload):
                     self._runs[key].append(run)
         for runs in self._runs.values():
@@ -60,7 +60,9 @@ class Past:
         if (observed := observed_runtime(workload)) is not None:
             return observed, False
         so_far = elapsed(workload, self.now)
-        return (so_far, True) if workload.runtime is not None and 0 < so_far <= -self.whole_since else None
+        # Of runs older than the record only the long ones are left, yet a few finishes must not outvote them.
+        counts = so_far <= -self.whole_since or self.finished < FEW_RUNS
+        return (so_far, True) if so_far and counts and workload.runtime is not None else None
 
     def runtime(self, workload: Workload, random: Random) -> int | None:
         """One draw, longer than it has run already. What is stated, observed or a limit is not drawn."""
@@ -123,7 +125,7 @@ def _longer_run(circles: list[list[Run]], at_least: int, random: Random) -> Run 
 
 
 def _tail_index(runs: list[Run]) -> float:
-    """Hill's estimate from the longest runs, ended or not. Few runs leave it near 1: as likely as not to run as long again."""
+    """Hill's estimate from the longest runs, ended or not. At 1, a run is as likely as not to last as long again."""
     longest = runs[-isqrt(len(runs)) - 1 :]
     ended = sum(not goes_on for _, goes_on in longest[1:])
     return (ended + 1) / (sum(log(seconds / longest[0][0]) for seconds, _ in longest) + 1)

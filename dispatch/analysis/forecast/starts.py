@@ -9,7 +9,7 @@ from msgspec import Struct
 from dispatch.analysis import runtimes
 from dispatch.analysis.caveats import Caveat, caveats
 from dispatch.analysis.forecast.futures import Begun, Future, Futures, Waiting
-from dispatch.analysis.forecast.past import TYPICAL_SPREAD
+from dispatch.analysis.forecast.past import FEW_RUNS, TYPICAL_SPREAD
 from dispatch.analysis.run import RunOptions
 from dispatch.analysis.units import amounts, counted, duration
 from dispatch.core.admission.workload import PENDING, RESERVED
@@ -99,6 +99,10 @@ def conclude(futures: Futures, sampled: Sequence[Future]) -> Forecast:
             each.runtime_source = workload.runtime_source
     starts.sort(key=lambda each: (each.p50 is None, each.p50 or 0, each.outlook, each.position or 0, each.key))
     found = [each for each in caveats(outcome) if not each.code.startswith("Runtimes") and each.code != "DispatchRace"]
+    runs = sum(past.finished for past in futures.pasts.values())
+    if runtimes.SIMILAR in futures.sources and runs < FEW_RUNS and sampled:
+        message = f"These times rest on only {counted(runs, 'finished workload')}, so take them as a rough guide."
+        found.append(Caveat("LittleHistory", message, "times"))
     if looped := sum(each.looped for each in sampled):
         message = f"{looped} of {len(sampled)} futures were cut short by a preemption loop, and count as no start."
         found.append(Caveat("Livelock", message, "times"))
@@ -175,7 +179,7 @@ def _basis(futures: Futures) -> list[str]:
     parts = [
         f"{n:,} {runtimes.SOURCES[source]}{details.get(source, '')}" for source, n in futures.sources.most_common()
     ]
-    arrivals = "There is too little history to say what will arrive, so nothing does. Later work of higher priority would delay these starts."
+    arrivals = "No new work is assumed, for lack of history. Later work of higher priority would delay these starts."
     if futures.arriving:
         pasts = futures.arriving.values()
         arrivals = (

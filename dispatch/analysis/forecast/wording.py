@@ -2,9 +2,12 @@
 
 from collections import Counter
 from datetime import datetime, tzinfo
+from zoneinfo import ZoneInfo
 
 from dispatch.analysis.forecast.starts import Forecast, Start
 from dispatch.analysis.units import counted, duration, joined
+
+UNSUBMITTED_WORK = "work not yet submitted"
 
 
 def clock_time(epoch: int, zone: tzinfo, *, full: bool = False) -> str:
@@ -56,31 +59,49 @@ def headline(forecast: Forecast) -> str:
     return f"Of {counted(len(starts), 'waiting workload')}, {joined(parts)}."
 
 
-def note_to_owner(forecast: Forecast, start: Start, zone: tzinfo, now: int) -> str:
-    """Plain text that stands by itself in a chat or a ticket."""
-    taken = forecast.taken_at
+def answer(forecast: Forecast, start: Start, zone: tzinfo) -> list[str]:
+    """When and where, in a sentence or two."""
     if start.p10 is None or start.p50 is None:
         verdict = {"never": "will not start as things stand", "later": "is not likely to start soon"}
-        lines = [f"{start.key} {verdict.get(start.outlook, 'has no start time yet')}.", start.why]
-    elif start.p90 == 0:
-        lines = [f"{start.key} was about to start, on {place(forecast, start)}."]
-    else:
-        lines = [
-            f"{start.key} will likely start around {clock_time(taken + start.p50, zone, full=True)}, on {place(forecast, start)}."
-        ]
-        first = clock_time(taken + start.p10, zone)
-        if start.p90 is None:
-            lines.append(f"It is unlikely to start before {first}, and may wait much longer.")
-        elif start.p10 != start.p90:
-            lines.append(
-                f"There is about an 80% chance that it starts between {first} and {clock_time(taken + start.p90, zone)}."
-            )
+        return [f"{start.key} {verdict.get(start.outlook, 'has no start time yet')}.", start.why]
+    taken, where = forecast.taken_at, f", on {place(forecast, start)}" * bool(place(forecast, start))
+    if start.p90 == 0:
+        return [f"{start.key} was about to start{where}."]
+    likeliest = f"{start.key} will likely start around {clock_time(taken + start.p50, zone, full=True)}{where}."
+    first = clock_time(taken + start.p10, zone)
+    if start.p90 is None:
+        return [likeliest, f"It is unlikely to start before {first}, and may wait much longer."]
+    last = clock_time(taken + start.p90, zone)
+    return [likeliest, f"There is about an 80% chance that it starts between {first} and {last}."][
+        : 1 + (first != last)
+    ]
+
+
+def note_to_owner(forecast: Forecast, start: Start, zone: tzinfo, now: int) -> str:
+    """Plain text that stands by itself in a chat or a ticket."""
+    lines, taken = answer(forecast, start, zone), forecast.taken_at
     if start.position is not None:
         lines.append(f"It is number {start.position + 1:,} in the queue {start.cluster_queue}.")
-    if awaited := [each.workload for each in start.waits_for if each.workload]:
-        lines.append(f"It most likely gets in when {' or '.join(awaited)} ends.")
-    age = f"{duration(now - taken)} old" if now >= taken else "dated in the future"
-    lines.append(f"This is a forecast from a snapshot of {clock_time(taken, zone, full=True)}, now {age}.")
+    if start.waits_for and (first := start.waits_for[0]).workload and first.share >= 0.5:
+        lines.append(f"It is most likely waiting for {first.workload} to finish.")
+    if start.p50 and any(each.code == "LittleHistory" for each in forecast.caveats):
+        lines.append("There is little history to go by, so this is a rough guide.")
+    age = f"now {duration(now - taken)} old" if now >= taken else "which is in the future"
+    lines.append(f"This is a forecast from a snapshot of {clock_time(taken, zone, full=True)}, {age}.")
     if start.p90 is not None and taken + start.p90 < now:
-        lines.append("That time has passed: take a new snapshot.")
+        lines.append("The forecast time has passed, so it may have started since.")
     return " ".join(lines)
+
+
+def awaited(start: Start) -> str:
+    """The likeliest to let it in."""
+    if not start.waits_for:
+        return ""
+    return f"{start.waits_for[0].workload or UNSUBMITTED_WORK} ({start.waits_for[0].share:.0%})"
+
+
+def zone_named(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name[:60]!r} is not a time zone such as Europe/Paris") from None

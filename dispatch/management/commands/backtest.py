@@ -1,0 +1,77 @@
+from argparse import ArgumentParser
+from typing import Any
+
+import msgspec
+
+from dispatch.analysis import questions
+from dispatch.analysis.forecast.backtest import CUTS, SAMPLES, Backtest
+from dispatch.analysis.forecast.question import HowGoodAreForecasts
+from dispatch.analysis.result import timestamp
+from dispatch.analysis.run import RunOptions
+from dispatch.analysis.units import counted, duration
+from dispatch.management.offline import together
+from dispatch.management.printing import print_table
+from dispatch.management.sampling import SamplingCommand, count
+from queues.manifests.decoding import Manifest
+from queues.manifests.dump import Dump
+
+
+class Command(SamplingCommand):
+    help = "Cut a trace at many moments, forecast from what was known at each, and score the forecasts."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--cuts", type=count, default=CUTS, metavar="N", help=f"default: {CUTS}")
+
+    def answer(
+        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
+    ) -> None:
+        question = HowGoodAreForecasts(
+            options=run,
+            scenario=[each.document() for each in together(scenarios)],
+            cuts=options["cuts"],
+            samples=options["samples"] or SAMPLES,
+        )
+        result: Backtest = questions.answer(question, dump, processes=options["processes"])
+        if options["format"] == "json":
+            self.stdout.write(msgspec.json.encode(result).decode())
+        elif result.forecast.starts:
+            self._print(result)
+        elif result.untimed:
+            self.stdout.write("Nothing had finished by any cut, so no start could be forecast. Use a longer trace.")
+        else:
+            self.stdout.write("Nothing that could start was waiting at any cut. Use a busier trace, or less quota.")
+
+    def _print(self, result: Backtest) -> None:
+        score, out = result.forecast, self.stdout
+        ratio = "" if result.error_ratio is None else f", a ratio of {result.error_ratio:.2f}"
+        out.write(
+            f"{counted(score.starts, 'start')} forecast at {counted(len(result.cuts), 'cut')}, "
+            f"with a median wait left of {_error(result.median_wait)}.\n"
+            f"Median error {_error(score.median_error)}; of the simple estimate {_error(result.simple_median_error)}{ratio}.\n"
+            f"{result.inside_share:.0%} started between P10 and P90, {score.early:,} before and {score.late:,} after. "
+            f"{counted(score.open_ended, 'range')} had no upper end."
+        )
+        rows = [
+            (
+                timestamp(each.at),
+                s.starts,
+                _error(s.median_error),
+                _error(each.simple_median_error),
+                s.early,
+                s.inside,
+                s.late,
+            )
+            for each in result.cuts
+            if (s := each.forecast).starts
+        ]
+        print_table(out, ["CUT", "WAITING", "ERROR", "SIMPLE ERROR", "EARLY", "INSIDE", "LATE"], rows)
+        out.write("\nNote: What happened is itself a simulation: a replay of the trace with its real runtimes.")
+        if result.rightly_never or result.untimed:
+            out.write(
+                f"Note: Left out are {result.rightly_never:,} rightly said never to start, and {result.untimed:,} not timed."
+            )
+
+
+def _error(seconds: int | None) -> str:
+    return "unbounded" if seconds is None else duration(seconds)

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
     from queues.manifests.decoding import Manifest
 
-UNCHANGED = "As it is"
-
 
 class Mode(models.TextChoices):
     NOW = "now"
@@ -61,6 +59,8 @@ class Run(Job):
     inputs = models.CharField(max_length=64, db_index=True)
     engine = models.CharField(max_length=64, blank=True)
     summary = models.JSONField(null=True)
+    # Its figures under other seeds, where it met a race or a tie and is part of a comparison.
+    repeats = models.ForeignKey("Inquiry", models.SET_NULL, null=True, related_name="repeated_runs")
 
     def table(self, name: str) -> "pl.DataFrame":
         return _table(self.pk, self.finished_at, name)
@@ -120,6 +120,11 @@ class Comparison(models.Model):
         return list({run.pk: run for column in self.columns for run in (column.now_run, column.run) if run}.values())
 
     @property
+    def options(self) -> dict[str, Any]:
+        """Fields of RunOptions, the same for every column."""
+        return dict(self.columns[0].run.options)
+
+    @property
     def state(self) -> str:
         if self.finished:
             return State.FAILED if self.error else State.READY
@@ -157,6 +162,26 @@ class Column(models.Model):
     @property
     def error(self) -> str:
         return self.run.error or (self.now_run.error if self.now_run else "")
+
+
+class Sweep(models.Model):
+    """One number of a comparison's scenario, tried over a range."""
+
+    comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="sweeps")
+    inquiry = models.ForeignKey("Inquiry", models.CASCADE, related_name="sweeps")
+    scenario = models.CharField(max_length=200, help_text="The name of the scenario that it starts from.")
+    subject = models.TextField(help_text="The object that has the number.")
+    number = models.TextField()
+    is_duration = models.BooleanField()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.number} of {self.subject}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("sweep", args=[self.pk])
 
 
 def _columns() -> models.QuerySet[Column]:

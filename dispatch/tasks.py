@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dispatch import inquiries, runs, snapshots
+from dispatch import comparisons, inquiries, snapshots
 from dispatch.models import Batch, Run
 from dispatch.work.celery import app
 from dispatch.work.leases import J, Lease, work_on
@@ -16,5 +16,5 @@ def register(kind: type[J], perform: Callable[[J, Lease], None]) -> None:
 
 
 register(Snapshot, snapshots.perform_import)
-register(Run, runs.perform_run)
+register(Run, comparisons.perform_and_repeat)
 register(Batch, inquiries.perform_batch)

@@ -17,6 +17,7 @@ from dispatch.analysis.result import result_json
 from dispatch.analysis.run import Outcome, collector_paused
 from dispatch.analysis.shares import shares
 from dispatch.analysis.tables import bindings, flavors, history, queues
+from dispatch.scenarios.proposals import Deployable, nearest_deployable
 
 
 @dataclass
@@ -32,6 +33,8 @@ def build_report(outcome: Outcome) -> Report:
         documents: dict[str, object] = {"about": about(outcome)}
         if outcome.options.mode == "now" and not outcome.scenario:
             documents["agreement"] = agreement(outcome)
+        if (nearest := deployable(outcome)).proposals:
+            documents["deployable"] = [manifest.document() for manifest in nearest.manifests]
         tables = history.tables(outcome) | queues.tables(outcome) | flavors.tables(outcome)
         later = rebalanced(outcome)
         documents |= {"fleet": fleet_figures(outcome), "costs": costs(outcome), "shares": shares(outcome)}
@@ -39,6 +42,10 @@ def build_report(outcome: Outcome) -> Report:
         tables |= bindings.tables(outcome, later)
         encoded = {name: msgspec.json.encode(document) for name, document in documents.items()}
         return Report(msgspec.to_builtins(summary(outcome)), result_json(outcome), encoded, tables)
+
+
+def deployable(outcome: Outcome) -> Deployable:
+    return nearest_deployable(outcome.dump, outcome.scenario, outcome.options.version)
 
 
 def about(outcome: Outcome) -> dict[str, object]:
@@ -54,5 +61,6 @@ def about(outcome: Outcome) -> dict[str, object]:
         "runtimes": sources,
         "runtimesGuessed": mostly_guessed(sources, outcome),
         "arrivalsEnd": outcome.edited.arrivals_end,
+        "proposals": dict(deployable(outcome).proposals),
         "livelock": simulation.livelock and describe_loop(simulation.livelock),
     }

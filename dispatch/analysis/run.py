@@ -40,6 +40,7 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     version: str | None = None  # of Kueue, where the dump does not say
     horizon: int | None = None  # seconds after which the run stops
     keep_arriving: int | None = None  # seconds for which a forecast assumes more work like the snapshot's
+    arrival_seed: int | None = None  # draws that work, where it must stay the same while `seed` varies
 
 
 @dataclass
@@ -156,6 +157,8 @@ def _arrivals(dump: Dump, options: RunOptions) -> Arrivals | None:
     """Made from the unedited snapshot, so that every scenario is given the same."""
     if options.mode != "forecast" or not options.keep_arriving:
         return None
+    if options.arrival_seed is not None:
+        options = structs.replace(options, seed=options.arrival_seed, arrival_seed=None)
     if dump.derived.get("arrivals", [None])[0] != options:
         sites = prepare(dump, [], structs.replace(options, keep_arriving=None)).simulation.sites
         dump.derived["arrivals"] = options, assume_arrivals(list(sites.values()), options.keep_arriving, options.seed)

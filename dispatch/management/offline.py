@@ -55,6 +55,7 @@ class SnapshotCommand(BaseCommand):
         "--traceback",
         "--force-color",
     }
+    formats = ("table", "json")
     compares = False  # whether each scenario is a run of its own
     scenario_help = "manifests to apply first; may be given more than once"
 
@@ -86,7 +87,7 @@ class SnapshotCommand(BaseCommand):
             "--runtime", type=seconds, metavar="DURATION", help="for workloads of which nothing is known (default: 1h)"
         )
         parser.add_argument("--kueue-version", metavar="VERSION", help="where the dump lacks Kueue's Deployment")
-        parser.add_argument("--format", choices=["table", "json"], default="table")
+        parser.add_argument("--format", choices=self.formats, default="table")
 
     def handle(self, *args: str, **options: Any) -> None:
         try:

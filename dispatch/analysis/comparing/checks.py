@@ -1,0 +1,43 @@
+"""Holding each scenario of a comparison against conditions that must not be met."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+
+from msgspec import Struct
+
+from dispatch.analysis.comparing.sides import Side
+from dispatch.analysis.conditions import Condition
+from dispatch.analysis.metrics import Summary
+from queues.manifests.errors import InputError
+
+
+class Check(Struct):
+    run: str
+    condition: str
+    failed: bool
+    found: str
+
+
+def checks(
+    sides: Sequence[Side], conditions: Sequence[Condition], of_teams: Mapping[tuple[int, str], Summary]
+) -> Iterator[Check]:
+    """`of_teams` has each team's figures, by position and team. A broken run fails every check."""
+
+    def seeds(side: Side, condition: Condition) -> list[Summary]:
+        return [of_teams[side.position, condition.team]] if condition.team else side.seeds
+
+    for side, condition in product(sides[1:], conditions):
+        own, baseline, measure = seeds(side, condition), seeds(sides[0], condition), condition.measure
+        if side.broken:
+            yield Check(side.label, condition.text, True, "a preemption loop")
+        elif condition.value(own[0]) is None or condition.limit(baseline[0]) is None:
+            raise InputError(f"{condition}: these runs have no {measure.name}, so the check could never fail")
+        elif condition.of_baseline is None:
+            yield Check(side.label, condition.text, condition.holds(own[0]), measure.text(measure.of(own[0])))
+        else:
+            # A difference that chance could explain fails nothing.
+            failed = all(condition.holds(*pair) for pair in product(own, baseline))
+            before = "a preemption loop" if baseline[0].livelock else measure.text(measure.of(baseline[0]))
+            found = f"{measure.text(measure.of(own[0]))}, against {before}"
+            by_chance = not failed and condition.holds(own[0], baseline[0])
+            yield Check(side.label, condition.text, failed, found + "; no clear difference" * by_chance)

@@ -1,0 +1,146 @@
+"""What one scenario gains and what it costs, as phrases that follow its name."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+import polars as pl
+
+from dispatch.analysis.comparing import changes
+from dispatch.analysis.comparing.figures import MEAN_OF_STARTED
+from dispatch.analysis.comparing.phase import Phase
+from dispatch.analysis.comparing.sides import Side
+from dispatch.analysis.units import amount, counted, duration
+
+NEGLIGIBLE = 0.02  # of a figure
+_NOUNS = {
+    "mean-wait": "the mean wait",
+    MEAN_OF_STARTED.name: "the mean wait of those that start",
+    "p95-wait": "the P95 wait",
+    "p50-wait": "the median wait",
+    "overflow": "overflow",
+    "cost": "the cost",
+    "preemptions": "preemptions",
+    "wasted-preemptions": "wasted preemptions",
+    "fairness": "fairness",
+    "utilisation": "utilisation",
+}
+_WAITS = list(_NOUNS)[:4]
+GRAVE = ("loop", "never-started", "starved", "bindings-failed")
+# What matters most comes first.
+ORDER = (*GRAVE, *_WAITS, "at-once", "preempted", *list(_NOUNS)[4:], "workloads", "replicas-moved")
+
+
+class Effect(NamedTuple):
+    topic: str
+    good: bool
+    text: str
+    # How well the scenario does on this topic, at worst and at best over the seeds. Higher is better.
+    merit: tuple[float, float] = (0, 0)
+
+
+def of_loop(phase: Phase, side: Side) -> Iterator[Effect]:
+    if side.broken:
+        yield Effect("loop", False, "is broken by a preemption loop")
+    elif phase.baseline.broken:
+        yield Effect("loop", True, "ends the preemption loop")
+
+
+def at_once(phase: Phase, side: Side) -> Iterator[Effect]:
+    cells = phase.cells(side)
+    if side not in phase.changed or ("running" in cells and cells["running"].judgement == "unclear"):
+        return
+    if (started := _of_kind(phase, side, changes.STARTS)).height:
+        units = _units(side, started, phase.resource)
+        size = f" ({amount(phase.resource, units)})" if units else ""
+        what = started["name"][0] if started.height == 1 else f"{started.height:,} waiting workloads"
+        net = side.summary.running - phase.baseline.summary.running
+        yield Effect("at-once", True, f"starts {what}{size} at once", (net, net))
+    for kind, topic, good, words in (
+        (changes.PREEMPTED, "preempted", False, "preempts {}"),
+        (changes.WAITS, "at-once", False, "holds back {}"),
+        (changes.SPARED, "preempted", True, "spares {} from preemption"),
+    ):
+        if (rows := _of_kind(phase, side, kind)).height:
+            yield Effect(topic, good, words.format(_names(rows)), (rows.height, rows.height))
+    added = _of_kind(phase, side, changes.ADDED)
+    if (fitting := added.filter(pl.col("start").is_not_null())).height:
+        yield Effect("workloads", True, f"starts the new {_names(fitting)} at once")
+    if (left := added.filter(pl.col("start").is_null())).height:
+        yield Effect("workloads", False, f"leaves the new {_names(left)} waiting")
+
+
+def of_karmada(phase: Phase, side: Side) -> Iterator[Effect]:
+    failed = side.summary.bindings_failed - phase.baseline.summary.bindings_failed
+    if failed:
+        bindings = counted(abs(failed), "binding")
+        text = f"leaves {bindings} unschedulable" if failed > 0 else f"lets Karmada schedule {bindings} that failed"
+        yield Effect("bindings-failed", failed < 0, text, (-failed, -failed))
+    if (moved := side.summary.replicas_moved) != phase.baseline.summary.replicas_moved:
+        yield Effect("replicas-moved", False, f"moves {counted(moved, 'replica')}")
+
+
+def of_starvation(phase: Phase, side: Side) -> Iterator[Effect]:
+    """These hold whatever the runtimes are, and so are worded without times."""
+    if side not in phase.changed:
+        return
+    rows, stops, starts = phase.changed[side], *(_of_kind(phase, side, k) for k in (changes.STOPS, changes.STARTS))
+    stops = pl.concat([stops, _of_kind(phase, side, changes.ADDED).filter(pl.col("start").is_null())])
+    if stops.height:
+        yield Effect("never-started", False, f"never starts {_names(stops)}")
+    if starts.height:
+        merit = starts.height - stops.height
+        yield Effect("never-started", True, f"finds room for {_names(starts)}, which would never start", (merit, merit))
+    if (starving := rows.filter("starved", ~pl.col("starved_before"))).height:
+        yield Effect("starved", False, f"starves {_names(starving)} for as long as other jobs keep arriving")
+    if (fed := rows.filter("starved_before", ~pl.col("starved"), change=changes.SOONER)).height:
+        merit = fed.height - starving.height
+        yield Effect("starved", True, f"ends the starvation of {_names(fed)}", (merit, merit))
+
+
+def of_figures(phase: Phase, side: Side) -> Iterator[Effect]:
+    """Only clear differences, and of the waits only the first to move each way."""
+    cells, baseline, said = phase.cells(side), phase.cells(phase.baseline), set()
+    for name, subject in _NOUNS.items():
+        if name not in cells or cells[name].judgement not in ("better", "worse"):
+            continue
+        own, good = cells[name], cells[name].judgement == "better"
+        value, before = own.value or 0, baseline[name].value or 0
+        if inf in (value, before) or abs(value - before) < NEGLIGIBLE * max(value, before):
+            continue
+        if phase.clock_held and name in ("preemptions", "utilisation"):
+            continue  # said by name, with the workloads
+        sign = 1 if (value > before) == good else -1
+        low, high = sorted(sign * (value if each is None else each) for each in (own.low, own.high))
+        verb = "raises" if value > before else "cuts" if good else "lowers"
+        repeated = name in _WAITS and good in said
+        said |= {good} if name in _WAITS else set()
+        text = "" if repeated else f"{verb} {subject} from {baseline[name].text} to {own.text}"
+        yield Effect(name, good, text, (low, high))
+
+
+def of_workloads(phase: Phase, side: Side) -> Iterator[Effect]:
+    """Averages hide those who pay. Where seeds differ, though, one workload's fate may be luck."""
+    if side not in phase.changed or phase.by_chance:
+        return
+    rows = phase.changed[side].filter(pl.col("change") != changes.STARVES)
+    for good, moved in ((True, rows.filter(pl.col("delay") < 0)), (False, rows.filter(pl.col("delay") > 0))):
+        if moved.height:
+            most = moved.row(moved["delay"].abs().arg_max() or 0, named=True)
+            verb, by = "brings forward" if good else "delays", f"{most['name']} by {duration(most['delay'])}"
+            text = f"{verb} {by}" if moved.height == 1 else f"{verb} {moved.height:,} workloads ({by})"
+            yield Effect("workloads", good, text, (moved.height, moved.height))
+
+
+def _of_kind(phase: Phase, side: Side, kind: str) -> pl.DataFrame:
+    return phase.changed[side].filter(change=kind)
+
+
+def _names(rows: pl.DataFrame) -> str:
+    first = f"{rows['name'][0]} ({rows['size'][0].partition(', ')[0]})"
+    return first if rows.height == 1 else f"{first} and {counted(rows.height - 1, 'other')}"
+
+
+def _units(side: Side, rows: pl.DataFrame, resource: str) -> float:
+    own = side.workloads.join(rows, on=["cluster", "namespace", "name"], how="semi")
+    return float(own.join(side.table("demands").filter(resource=resource), on="demand")["amount"].sum())

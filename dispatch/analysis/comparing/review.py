@@ -1,0 +1,168 @@
+"""A whole comparison: the moment the edit is applied, what follows, and the verdict."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec import Struct
+
+from dispatch.analysis.comparing import effects
+from dispatch.analysis.comparing.effects import GRAVE, NEGLIGIBLE, ORDER, Effect
+from dispatch.analysis.comparing.figures import overlap
+from dispatch.analysis.comparing.phase import Phase
+from dispatch.analysis.comparing.sides import Side
+from dispatch.analysis.units import joined
+
+NO_VERDICT = "No verdict: this replays only the Workloads that the cluster has not deleted."
+
+
+class Account(Struct):
+    """What one scenario comes to."""
+
+    position: int
+    name: str
+    proposed: bool
+    broken: str
+    gains: list[str]
+    costs: list[str]
+    sentence: str
+
+
+class Verdict(Struct, rename="camel"):
+    headline: str
+    trade_off: str
+    # The positions of the scenarios that do best without stranding or starving anything.
+    best: list[int]
+    # Chance played a part, and how large a part is not known yet.
+    provisional: bool
+    scenarios: list[Account]
+
+
+@dataclass(eq=False)
+class Review:
+    """A replay has no `now`, and a comparison with the clock held no `over_time`."""
+
+    now: Phase | None
+    over_time: Phase | None
+
+    @property
+    def phases(self) -> list[Phase]:
+        return [phase for phase in (self.now, self.over_time) if phase]
+
+    @property
+    def sides(self) -> list[Side]:
+        return list(self.phases[-1].sides)
+
+    @property
+    def runtimes_guessed(self) -> bool:
+        return bool(self.over_time and self.over_time.baseline.about["runtimesGuessed"])
+
+    @property
+    def survivors_only(self) -> bool:
+        return bool(self.sides[0].caveats("SurvivorsOnly"))
+
+    @property
+    def timed(self) -> Phase | None:
+        """The phase whose start times and waits may be shown."""
+        return None if self.runtimes_guessed else self.over_time
+
+    @property
+    def detailed(self) -> Phase | None:
+        """The phase that says who gains and who loses."""
+        return self.timed or self.now
+
+    @cached_property
+    def _effects(self) -> dict[Side, list[Effect]]:
+        return {side: self._effects_of(side) for side in self.sides[1:]}
+
+    def _effects_of(self, side: Side) -> list[Effect]:
+        found = list(effects.of_loop(self.phases[-1], side))
+        if side.broken:
+            return found
+        found += effects.of_karmada(self.phases[-1], side)
+        if self.now:
+            now = next(each for each in self.now.sides if each.position == side.position)
+            found += effects.at_once(self.now, now)
+            if not self.timed:
+                found += effects.of_figures(self.now, now)
+        if self.over_time:
+            found += effects.of_starvation(self.over_time, side)
+        if self.timed:
+            found += effects.of_figures(self.timed, side)
+            gained = any(each.good for each in found)
+            found += [each for each in effects.of_workloads(self.timed, side) if not (each.good and gained)]
+        return sorted(found, key=lambda each: ORDER.index(each.topic))
+
+    def _phrases(self, side: Side, *, good: bool) -> list[str]:
+        found = [each for each in self._effects[side] if each.good == good and each.text]
+        # What happens at once is told first.
+        found.sort(key=lambda each: each.topic not in (*GRAVE, "at-once"))
+        return [each.text for each in found]
+
+    def _account(self, side: Side) -> Account:
+        if self.survivors_only and not side.broken:
+            return Account(side.position, side.label, side.proposed, "", [], [], "")
+        gains, costs = self._phrases(side, good=True), self._phrases(side, good=False)
+        told = ", but ".join(filter(None, [joined(gains[:2]), joined(costs[:2])])) or self._nothing(side)
+        return Account(side.position, side.label, side.proposed, side.broken, gains, costs, f"{side.label} {told}.")
+
+    def _nothing(self, side: Side) -> str:
+        phase = self.detailed or self.phases[-1]
+        side = next(each for each in phase.sides if each.position == side.position)
+        if any(each.judgement == "unclear" for each in phase.cells(side).values()):
+            return "makes no clear difference: chance alone moves the figures as much"
+        if phase.counts(side) or any(each.difference for each in phase.cells(side).values()):
+            return "changes little"
+        if not side.summary.workloads:
+            return "moves no replica"
+        return "changes nothing at once" if phase.clock_held else "changes no workload's start"
+
+    def _harmful(self, side: Side) -> bool:
+        return any(each.topic in GRAVE and not each.good for each in self._effects[side])
+
+    def _leaders(self) -> list[Side]:
+        """Those that do best on the first topic on which any gains. One that strands or starves work comes last."""
+        gaining = [side for side, found in self._effects.items() if any(each.good for each in found)]
+        field = [side for side in gaining if not self._harmful(side)] or gaining
+        for topic in ORDER:
+            merits = {s: each.merit for s in field for each in self._effects[s] if each.good and each.topic == topic}
+            if merits:
+                low, high = max(merits.values(), key=sum)
+                level = (low - NEGLIGIBLE * abs(low), high)
+                field = [side for side, merit in merits.items() if overlap(merit, level)]
+                if topic not in GRAVE:
+                    break
+        return sorted(field, key=lambda side: (side.proposed, len(self._phrases(side, good=False))))
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        accounts = {side: self._account(side) for side in self.sides[1:]}
+        provisional = any(side.spread_unknown for phase in self.phases for side in phase.sides)
+        leaders: list[Side] = []
+        if self.survivors_only:
+            headline = NO_VERDICT
+            trade_off = "Finished work is missing, so the load is understated. Use a forecast, or replay a full trace."
+        elif self.detailed is None and not any(self._effects.values()):
+            headline, trade_off = "No verdict yet: the dump does not say how long its workloads run.", ""
+        else:
+            leaders = self._leaders()
+            headline, trade_off = self._words(leaders, accounts)
+        best = [side.position for side in leaders if not self._harmful(side)]
+        return Verdict(headline, trade_off, best, provisional, list(accounts.values()))
+
+    def _words(self, leaders: list[Side], accounts: dict[Side, Account]) -> tuple[str, str]:
+        if len(accounts) <= 1:
+            return next((each.sentence for each in accounts.values()), "There is no scenario to compare."), ""
+        # The gravest news about the others goes with the verdict; the rest is beside their names.
+        others = [side for side in accounts if side not in leaders and self._effects[side]]
+        others.sort(key=lambda side: (not self._harmful(side), not accounts[side].gains))
+        rest = [accounts[side].sentence for side in others[:2]]
+        if not leaders:
+            if not self.sides[0].summary.workloads and rest:
+                return rest[0], " ".join(accounts[side].sentence for side in accounts if side is not others[0])
+            if self.sides[0].broken:
+                return "No scenario ends the preemption loop.", ""
+            return "No scenario does clearly better than the snapshot as it is.", " ".join(rest)
+        first, equals = accounts[leaders[0]], [side.label for side in leaders[1:]]
+        if equals:
+            rest.insert(0, f"{joined(equals)} {'do' if equals[1:] else 'does'} as well on that.")
+        return first.sentence, " ".join(rest)

@@ -1,0 +1,82 @@
+"""One run as a column of a comparison, whether it was stored or has just been simulated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from dispatch.analysis.comparing.seeds import met_chance
+from dispatch.analysis.measures import Measure
+from dispatch.analysis.metrics import Summary
+from dispatch.analysis.tables import Tables
+
+KEY = ["cluster", "namespace", "name"]
+
+
+@dataclass(eq=False)
+class Side:
+    position: int
+    name: str
+    summary: Summary
+    about: dict[str, Any]
+    table: Tables
+    repeats: Sequence[Summary] = ()  # under other seeds
+
+    def caveats(self, code: str) -> list[str]:
+        return [each["message"] for each in self.about["caveats"] if each["code"] == code]
+
+    @property
+    def proposed(self) -> bool:
+        return bool(self.caveats("ProposedStrategy"))
+
+    @property
+    def nearest(self) -> list[str]:
+        """For each proposed feature, what this version of Kueue has in its place."""
+        proposals = self.about.get("proposals", {})
+        return [f"Kueue has no {feature}. Nearest deployable: {nearest}" for feature, nearest in proposals.items()]
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (proposed)" if self.proposed and "proposed" not in self.name.lower() else self.name
+
+    @property
+    def seeds(self) -> list[Summary]:
+        return [self.summary, *self.repeats]
+
+    @property
+    def broken(self) -> str:
+        """Why its figures mean nothing; empty for a sound run."""
+        if loop := self.about["livelock"]:
+            return str(loop["message"])
+        looping = sum(each.livelock for each in self.repeats)
+        return f"Preemption goes in a circle under {looping} of {len(self.seeds)} seeds." if looping else ""
+
+    @property
+    def spread_unknown(self) -> bool:
+        return met_chance(self.summary) and not self.repeats and not self.broken
+
+    def spread(self, measure: Measure) -> tuple[float, float] | None:
+        values = [value for each in self.seeds if (value := measure.of(each)) is not None]
+        return (min(values), max(values)) if values else None
+
+    @cached_property
+    def workloads(self) -> pl.DataFrame:
+        """Those that a scenario could affect. One starves if it waits out the assumed arrivals while they pass it."""
+        rows, until = self.table("workloads").filter("takes_part"), self.about["arrivalsEnd"]
+        if until is None or self.summary.mode == "now":
+            return rows.with_columns(starved=False)
+        start, assumed = pl.col("last_start"), pl.col("assumed")
+        passed = start.filter(assumed).min().over("cluster_queue", "flavors") < until
+        return rows.with_columns(starved=(~assumed & (start >= until) & passed).fill_null(False))
+
+    def passed_by(self, workload: dict[str, Any]) -> int:
+        """How many younger workloads of its queue started ahead of it on the flavors that it got."""
+        rivals = self.workloads.filter(
+            pl.col("created") > workload["created"],
+            pl.col("first_start").is_between(0, workload["start"], closed="left"),
+            cluster_queue=workload["cluster_queue"],
+            flavors=workload["flavors"],
+        )
+        return rivals.height

@@ -1,0 +1,95 @@
+"""What a sweep found, in a sentence and a table."""
+
+from collections.abc import Sequence
+from math import inf
+from statistics import median_low
+
+import polars as pl
+
+from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, overlap
+from dispatch.analysis.comparing.sweeps import Point
+from dispatch.analysis.comparing.telling import Section
+from dispatch.analysis.measures import MEASURES, Measure
+
+_AT_ONCE = "waiting utilisation preemptions overflow cost replicas-moved bindings-failed"
+_OVER_TIME = "mean-wait p95-wait overflow never-started cost utilisation preemptions fairness dispatch-wait"
+
+
+def has_caveat(points: Sequence[Point], code: str) -> bool:
+    return any(code in point.caveats for point in points)
+
+
+def sweep_caveats(points: Sequence[Point]) -> list[str]:
+    return list({code: message for point in points for code, message in point.caveats.items()}.values())
+
+
+def typical(point: Point, measure: Measure) -> float | None:
+    """The median over the seeds."""
+    return median_low(values) if (values := point.figures(measure)) else None
+
+
+def swept_measures(points: Sequence[Point]) -> list[Measure]:
+    """Those that the values change, or else the first. None that rests on guessed runtimes."""
+    if has_caveat(points, "RuntimesMostlyDefault"):
+        return [MEASURES["never-started"]]
+    clock_held = points[0].seeds[0].mode == "now"
+    measures = [MEASURES[name] for name in (_AT_ONCE if clock_held else _OVER_TIME).split()]
+    never = {each.wait.never_started for point in points if not point.broken for each in point.seeds}
+    if len(never) == 1 and never != {0}:
+        measures[0] = MEAN_OF_STARTED
+    return [each for each in measures if len({each.text(typical(p, each)) for p in points} - {"–"}) > 1] or measures[:1]
+
+
+def sweep_sentence(points: Sequence[Point]) -> str:
+    sound = [point for point in points if not point.broken]
+    if has_caveat(points, "SurvivorsOnly"):
+        return "No verdict: this replays only the Workloads that the cluster has not deleted."
+    if has_caveat(points, "RuntimesMostlyDefault"):
+        return "No verdict yet: the dump does not say how long its workloads run."
+    if not sound:
+        return "Every value ends in a preemption loop."
+    moves = [text for measure in swept_measures(points) if (text := _movement(sound, measure))]
+    span = f"From {sound[0].value} to {sound[-1].value}"
+    return f"{span}, {'; '.join(moves[:3])}." if moves else f"{span}, no figure changes clearly."
+
+
+def _movement(points: Sequence[Point], measure: Measure) -> str:
+    known = [(values, point) for point in points if (values := point.figures(measure))]
+    if not known:
+        return ""
+    ranked = sorted(known, key=lambda each: -measure.better * median_low(each[0]))
+    (best, at_best), (worst, at_worst) = ranked[0], ranked[-1]
+    if overlap((best[0], best[-1]), (worst[0], worst[-1])):
+        return ""
+    title = measure.title if measure.title[1].isdigit() else measure.title.lower()
+    first, last = sorted([(at_best.size, best, at_best.value), (at_worst.size, worst, at_worst.value)])
+    ends = [f"{measure.text(median_low(values))} at {value}" for _, values, value in (first, last)]
+    return f"{title} goes from {ends[0]} to {ends[1]}"
+
+
+def sweep_section(points: Sequence[Point], number: str) -> Section:
+    measures = swept_measures(points)
+    rows = [[point.value, *(_text(point, measure) for measure in measures)] for point in points]
+    seeds = max(len(point.seeds) for point in points)
+    note = f"The median of up to {seeds} seeds, with their range." * (seeds > 1)
+    return Section(f"Sweep of {number}", [number, *(measure.title for measure in measures)], rows, note)
+
+
+def _text(point: Point, measure: Measure) -> str:
+    if not (values := point.figures(measure)):
+        return "preemption loop" if point.broken else "–"
+    low, middle, high = map(measure.text, (values[0], median_low(values), values[-1]))
+    return middle if low == high else f"{middle} [{low} – {high}]"
+
+
+def sweep_frame(points: Sequence[Point]) -> pl.DataFrame:
+    """A row for each value and seed. A wait without end is null."""
+    return pl.DataFrame(
+        [
+            {"value": point.value, "repeat": index, "livelock": figures.livelock}
+            | {name: None if (value := each.of(figures)) == inf else value for name, each in MEASURES.items()}
+            for point in points
+            for index, figures in enumerate(point.seeds)
+        ],
+        infer_schema_length=None,
+    )

@@ -1,0 +1,188 @@
+"""A comparison as words, plain tables and data, for the page, a terminal, a pull request and the API alike."""
+
+import re
+from collections.abc import Iterator, Sequence
+from math import inf
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from dispatch.analysis.comparing import changes
+from dispatch.analysis.comparing.figures import Cell
+from dispatch.analysis.comparing.phase import Phase
+from dispatch.analysis.comparing.review import Review
+from dispatch.analysis.comparing.sides import KEY
+from dispatch.analysis.units import duration
+
+AT_ONCE, OVER_TIME = "The moment it is applied", "Over time"
+ASK_FOR_RUNTIME = "The dump does not say how long most workloads run, so start times and waits are not shown."
+DRAINS = "No more work is assumed to arrive, so every queue drains and starvation cannot show."
+PROVISIONAL = "A race or a tie played a part. Until the runs are repeated over seeds, a small difference may be chance."
+MOST_LISTED = 20
+_CHANGE_WORDS = {
+    changes.STARTS: "starts",
+    changes.SPARED: "not preempted",
+    changes.STOPS: "never starts",
+    changes.WAITS: "held back",
+    changes.MOVED: "runs elsewhere",
+}
+_REMARKS = {"unclear": "no clear difference", "unearned": "by leaving work undone"}
+
+
+class Section(NamedTuple):
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+def start_text(fate: dict[str, Any], *, clock_held: bool, suffix: str = "") -> str:
+    state, start = fate[f"state{suffix}"], fate[f"start{suffix}"]
+    if state is None:
+        return "–"
+    if start is None:
+        return "waits" if clock_held else "never"
+    if start < 0:
+        return "running"
+    return f"in {duration(start)}" if start else "at once"
+
+
+def change_text(fate: dict[str, Any]) -> str:
+    kind = fate.get("change") or ""
+    if kind in (changes.SOONER, changes.LATER):
+        return f"{duration(fate['delay'])} {kind}"
+    if kind == changes.MOVED:
+        moved = "ran_on" if fate["ran_on"] != fate["ran_on_before"] else "flavors"
+        return f"on {fate[moved]}, not {fate[f'{moved}_before']}"
+    return _CHANGE_WORDS.get(kind, kind)
+
+
+def remark(cell: Cell) -> str:
+    """What stands beside a figure."""
+    if cell.judgement == "unclear":
+        return _REMARKS["unclear"]
+    return " ".join(filter(None, [cell.difference, _REMARKS.get(cell.judgement)]))
+
+
+def changed_workloads(phase: Phase) -> pl.DataFrame:
+    """Each once, worst first, with the list of what happens to it in the scenarios."""
+    rows = changes.worst_first(phase.changes.with_columns(created=0))
+    return rows.group_by(KEY, maintain_order=True).agg(
+        pl.col("local_queue", "priority", "size").first(), pl.col("change").unique(maintain_order=True)
+    )
+
+
+def figures_frame(review: Review) -> pl.DataFrame:
+    """Waits are in seconds and shares are fractions."""
+    rows = [
+        (phase.baseline.summary.mode, row.name, side.label, *(_finite(n) for n in (cell.value, cell.low, cell.high)))
+        + (cell.text, cell.difference, cell.judgement)
+        for phase in review.phases
+        for row in phase.rows
+        for side, cell in zip(phase.sides, row.cells, strict=True)
+    ]
+    schema = dict.fromkeys(["mode", "figure", "run"], pl.String) | dict.fromkeys(["value", "low", "high"], pl.Float64)
+    return pl.DataFrame(rows, schema | dict.fromkeys(["text", "difference", "judgement"], pl.String), orient="row")
+
+
+def groups_frame(phase: Phase, grouping: str) -> pl.DataFrame:
+    names = {side.position: side.label for side in phase.sides}
+    rows = phase.groups(grouping).with_columns(pl.col(pl.Float64).replace([inf, -inf], None))
+    return rows.select(pl.col("group").alias(grouping), run=pl.col("position").replace_strict(names)).hstack(
+        rows.drop("group")
+    )
+
+
+def _finite(value: float | None) -> float | None:
+    return None if value == inf else value
+
+
+def caveat_messages(review: Review) -> list[str]:
+    found = (each["message"] for side in review.sides for each in side.about["caveats"])
+    return list(dict.fromkeys(found))
+
+
+def analysis(review: Review) -> dict[str, Any]:
+    """For msgspec, which writes an infinite figure as null."""
+    return {
+        "verdict": review.verdict,
+        "runtimesGuessed": review.runtimes_guessed,
+        "caveats": caveat_messages(review),
+        "now": review.now and _phase_data(review.now),
+        "overTime": review.over_time and _phase_data(review.over_time),
+    }
+
+
+def _phase_data(phase: Phase) -> dict[str, Any]:
+    runs = [
+        {"position": side.position, "name": side.name, "seeds": len(side.seeds), "changes": phase.counts(side)}
+        for side in phase.sides
+    ]
+    return {"runs": runs, "figures": phase.rows}
+
+
+def paragraphs(review: Review) -> list[str]:
+    """What follows the headline."""
+    verdict = review.verdict
+    told = f"{verdict.headline} {verdict.trade_off}"
+    lines = [verdict.trade_off, *(each.sentence for each in verdict.scenarios if each.sentence not in told)]
+    lines += [f"{side.label} is broken: {side.broken}" for side in review.sides if side.broken]
+    lines += [f"{side.label}: {text}" for side in review.sides for text in side.nearest]
+    return list(filter(None, [*lines, PROVISIONAL * verdict.provisional]))
+
+
+def sections(review: Review) -> Iterator[Section]:
+    names = [side.label for side in review.sides]
+    for title, phase in ((AT_ONCE, review.now), (OVER_TIME, review.timed)):
+        if phase:
+            rows = [[row.title, *map(_cell_text, row.cells)] for row in phase.rows]
+            drains = phase.baseline.summary.mode == "forecast" and phase.arrivals_end is None
+            yield Section(title, ["Figure", *names], rows, DRAINS * drains)
+    if phase := review.detailed:
+        changed = changed_workloads(phase)
+        shown = changed.head(MOST_LISTED)
+        rows = [
+            [
+                f"{key['namespace']}/{key['name']}",
+                key["size"].partition(", ")[0],
+                *(_fate_text(phase, f) for f in fates),
+            ]
+            for key, fates in zip(shown.to_dicts(), phase.fates_of(shown), strict=True)
+        ]
+        more = changed.height - shown.height
+        yield Section(
+            "Who gains and who loses", ["Workload", "Size", *names], rows, f"… and {more:,} more." * bool(more)
+        )
+
+
+def _cell_text(cell: Cell) -> str:
+    return " ".join(filter(None, [cell.text, cell.spread and f"[{cell.spread}]", remark(cell) and f"({remark(cell)})"]))
+
+
+def _fate_text(phase: Phase, fate: dict[str, Any] | None) -> str:
+    if fate is None:
+        return "–"
+    start, change = start_text(fate, clock_held=phase.clock_held), change_text(fate)
+    return f"{start} ({change})" if change and fate["change"] not in (changes.STARTS, changes.STOPS) else start
+
+
+def review_markdown(review: Review, first: Sequence[Section] = ()) -> str:
+    notes = [ASK_FOR_RUNTIME] * review.runtimes_guessed + caveat_messages(review)
+    return markdown([review.verdict.headline, *paragraphs(review)], [*first, *sections(review)], notes)
+
+
+def markdown(lines: Sequence[str], tables: Sequence[Section], notes: Sequence[str]) -> str:
+    blocks = [f"**{_escaped(lines[0])}**", *map(_escaped, lines[1:])]
+    for title, headers, rows, note in tables:
+        if rows:
+            grid = [[*map(_escaped, headers)], ["---"] * len(headers), *([*map(_escaped, row)] for row in rows)]
+            blocks += [f"### {_escaped(title)}", "\n".join(f"| {' | '.join(line)} |" for line in grid), _escaped(note)]
+    if notes:
+        blocks += ["### Caveats", "\n".join(f"- {_escaped(note)}" for note in notes)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _escaped(text: str) -> str:
+    """Names stay text: no markup, no new row, and no mention of a person."""
+    one_line = "".join(each if each.isprintable() else " " for each in text)
+    return re.sub(r"([\\`*_\[\]<>|#~&$])", r"\\\1", one_line).replace("@", "@&#8203;")

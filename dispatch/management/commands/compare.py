@@ -1,0 +1,154 @@
+from argparse import ArgumentParser
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.core.management.base import CommandError
+from msgspec.structs import replace
+
+from dispatch.analysis import questions
+from dispatch.analysis.comparing import UNCHANGED, sweep_telling, sweeps, telling
+from dispatch.analysis.comparing.checks import Check, checks
+from dispatch.analysis.comparing.phase import Phase
+from dispatch.analysis.comparing.review import Review
+from dispatch.analysis.comparing.seeds import SMALL_RUN, OtherSeeds, other_seeds
+from dispatch.analysis.comparing.sides import Side
+from dispatch.analysis.comparing.telling import Section
+from dispatch.analysis.conditions import parse_condition, team_summary
+from dispatch.analysis.metrics import Summary, summary
+from dispatch.analysis.report import about
+from dispatch.analysis.run import Outcome, RunOptions, simulate
+from dispatch.analysis.tables import history
+from dispatch.management.offline import SnapshotCommand, _listed, read_scenario, together
+from dispatch.management.printing import print_table, printable
+from dispatch.scenarios.deletions import with_deletions
+from queues.manifests.decoding import Document, Manifest
+from queues.manifests.dump import Dump
+from queues.manifests.errors import refuse_unless
+
+CHECK_FAILED = 3
+Scenarios = list[tuple[str, list[Manifest]]]
+
+
+class Command(SnapshotCommand):
+    help = "Run a dump as it is and under each scenario, and say who gains and who loses."
+    formats = ("table", "json", "markdown")
+    compares = True
+    scenario_help = "a file or folder of manifests; each is a run of its own"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--sync",
+            type=Path,
+            action="append",
+            default=[],
+            metavar="FOLDER",
+            help="like --scenario, but what the folder lacks is deleted, as by a GitOps sync that prunes",
+        )
+        parser.add_argument(
+            "--fail-if",
+            action="append",
+            default=[],
+            metavar="CONDITION",
+            help="exit with 3 if this holds for a scenario: preemptions>0, team-a:p95-wait>30m, waiting>baseline",
+        )
+        parser.add_argument(
+            "--sweep",
+            nargs=3,
+            metavar=("OBJECT", "NUMBER", "VALUES"),
+            help="try one number over a range instead: ClusterQueue/gpu b200.nvidia.com/gpu.nominalQuota 32..96",
+        )
+        parser.add_argument("--one-seed", action="store_true", help="do not repeat runs that met a race or a tie")
+
+    def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
+        for folder in map(Path, _listed(options["sync"])):
+            rendered = read_scenario(folder)
+            refuse_unless(rendered, str(folder), "holds no manifests; was it rendered?")
+            scenarios.append((folder.resolve().stem, with_deletions(dump, rendered)))
+        conditions = [parse_condition(str(text)) for text in _listed(options["fail_if"])]
+        if options["sweep"]:
+            refuse_unless(not conditions, "--fail-if", "cannot go with --sweep")
+            refuse_unless(len(scenarios) <= 1, "--sweep", "starts from one scenario at most")
+            return self._sweep(dump, together(scenarios), run, options)
+        refuse_unless(scenarios, "", "give at least one --scenario, --preset or --sync to compare the dump with")
+
+        of_teams: dict[tuple[int, str], Summary] = {}
+
+        def phase(chosen: RunOptions) -> Phase:
+            sides = []
+            for position, (name, scenario) in enumerate([(UNCHANGED, []), *scenarios]):
+                outcome = simulate(dump, scenario, chosen)
+                teams = {each.team for each in conditions if each.team and chosen is run}
+                of_teams.update({(position, team): team_summary(outcome, team) for team in teams})
+                sides.append(_side(position, name, outcome, repeat=not options["one_seed"]))
+            return Phase(sides)
+
+        now = phase(replace(run, mode="now", keep_arriving=None)) if run.mode == "forecast" else None
+        review = Review(phase(run), None) if run.mode == "now" else Review(now, phase(run))
+        checked = list(checks(review.sides, conditions, of_teams))
+        self._show(review, checked, options["format"])
+        if checked and (review.runtimes_guessed or review.survivors_only):
+            cause = "runtimes that are guessed; give --runtime" if review.runtimes_guessed else "an incomplete history"
+            self.stderr.write(f"warning: the checks rest on {cause}")
+        if failed := [f"{each.run}: {each.condition} ({each.found})" for each in checked if each.failed]:
+            raise CommandError(printable(f"Failed: {'; '.join(failed)}"), returncode=CHECK_FAILED)
+
+    def _show(self, review: Review, checked: list[Check], form: str) -> None:
+        rows = [[each.run, each.condition, each.found, "FAILED" if each.failed else "passed"] for each in checked]
+        gate = Section("Checks", ["Scenario", "Fails if", "Found", "Result"], rows)
+        if form == "json":
+            runs = [
+                {"name": side.name, "summary": side.summary, "proposed": side.proposed, "repeats": side.repeats}
+                for side in review.sides
+            ]
+            changes = review.phases[-1].changes.to_dicts()
+            self._json({"runs": runs, "changes": changes, "checks": checked} | telling.analysis(review))
+        elif form == "markdown":
+            self.stdout.write(telling.review_markdown(review, [gate]))
+        else:
+            notes = [f"{telling.ASK_FOR_RUNTIME} Give a typical one with --runtime."] * review.runtimes_guessed
+            lines = [review.verdict.headline, *telling.paragraphs(review)]
+            self._print(lines, [*telling.sections(review), gate], notes + telling.caveat_messages(review))
+
+    def _sweep(self, dump: Dump, scenario: list[Manifest], run: RunOptions, options: dict[str, Any]) -> None:
+        def find(target: sweeps.Target) -> Document | None:
+            objects = dump.clusters.get(target.worker or dump.home_name)
+            found = objects.find(target.kind, target.name, target.namespace) if objects else None
+            return found.document() if found else None
+
+        subject, number, values = options["sweep"]
+        knob, variants = sweeps.variants(scenario, [sweeps.Target.parse(subject)], number, values, find)
+        answer = questions.answer(sweeps.Sweep(variants, run), dump, processes=None)
+        points = msgspec.convert(answer, list[sweeps.Point])
+        sentence, section = sweep_telling.sweep_sentence(points), sweep_telling.sweep_section(points, knob.name)
+        notes = sweep_telling.sweep_caveats(points)
+        if options["format"] == "json":
+            self._json({"number": knob.name, "sentence": sentence, "points": points})
+        elif options["format"] == "markdown":
+            self.stdout.write(telling.markdown([sentence], [section], notes))
+        else:
+            self._print([sentence], [section], notes)
+
+    def _json(self, value: object) -> None:
+        self.stdout.write(msgspec.json.encode(value).decode())
+
+    def _print(self, lines: Sequence[str], sections: Iterable[Section], notes: Sequence[str]) -> None:
+        for line in lines:
+            self.stdout.write(printable(line))
+        for title, (first, *headers), rows, note in sections:
+            print_table(self.stdout, [(title if first == "Figure" else first).upper(), *headers], rows)
+            if rows and note:
+                self.stdout.write(note)
+        self.stdout.write("".join(f"\nNote: {printable(note)}" for note in notes), ending="\n" * bool(notes))
+
+
+def _side(position: int, name: str, outcome: Outcome, *, repeat: bool) -> Side:
+    figures, repeats = summary(outcome), []
+    if repeat and (seeds := other_seeds(figures, outcome.options)):
+        question = OtherSeeds([each.document() for each in outcome.scenario], outcome.options, seeds)
+        answer = questions.answer(question, outcome.dump, processes=1 if figures.workloads <= SMALL_RUN else None)
+        repeats = msgspec.convert(answer, list[Summary])
+    described = msgspec.to_builtins(about(outcome))
+    return Side(position, name, figures, described, history.tables(outcome).__getitem__, repeats)

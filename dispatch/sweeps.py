@@ -1,0 +1,102 @@
+"""Starting and reading the sweeps of a comparison."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+from django.db import transaction
+
+from dispatch.analysis.comparing import sweeps
+from dispatch.analysis.comparing.knobs import Knob, knobs
+from dispatch.analysis.comparing.sweeps import LOAD, SWEPT_KINDS, TIMEOUTS, Point, Target
+from dispatch.comparisons import delete_unused, hold
+from dispatch.inquiries import ask
+from dispatch.models import Column, Comparison, Mode, Sweep
+from dispatch.runs import options_for
+from dispatch.scenarios import edits
+from dispatch.scenarios.proposals import configuration_of
+from queues import store
+from queues.manifests.decoding import Document, Manifest
+from queues.manifests.dump import Objects
+from queues.manifests.errors import InputError
+from queues.manifests.reading import from_documents
+from queues.manifests.schema.annotations import TIMEOUT
+from queues.manifests.schema.configuration import ORDERED
+from queues.models import Snapshot
+
+
+def _find(snapshot: Snapshot, target: Target) -> Document | None:
+    return store.find(snapshot, store.Key(target.worker or snapshot.clusters[0], *target[1:]))
+
+
+def _scenario(column: Column) -> list[Manifest]:
+    return column.scenario.manifests() if column.scenario else []
+
+
+def targets_of(column: Column) -> list[Target]:
+    """The objects that a sweep can name, those of the column's scenario first."""
+    kept = [Target.of(*key) for key in store.keys(column.comparison.snapshot) if key.kind in SWEPT_KINDS]
+    kept.sort(key=lambda each: (SWEPT_KINDS.index(each.kind), each))
+    own = [Target.holding(each) for each in _scenario(column) if each.kind in SWEPT_KINDS]
+    return list(dict.fromkeys([*own, *kept[:1], LOAD, *kept]))
+
+
+def knobs_of(column: Column, target: Target) -> dict[str, Knob]:
+    return knobs(sweeps.document_of(target, _scenario(column), partial(_find, column.comparison.snapshot)))
+
+
+def start_sweep(column: Column, subject: str, number: str, values: str, *, created_by: str = "") -> Sweep:
+    """In the comparison's mode, with its options. Raises InputError."""
+    comparison, targets = column.comparison, [Target.parse(subject)]
+    return _start(comparison, column.name, _scenario(column), targets, number, values, comparison.mode, created_by)
+
+
+def start_timeout_sweep(comparison: Comparison, *, created_by: str = "") -> Sweep:
+    """The ordered dispatcher's timeout: from the first column that has that dispatcher, or else from the snapshot."""
+    snapshot = comparison.snapshot
+    configs = [Target.of(*key) for key in store.keys(snapshot) if key.kind == "MultiKueueConfig"]
+    if not configs:
+        raise InputError("This snapshot has no MultiKueueConfig, so there is no dispatcher to try.")
+    scenarios = [(column.name, _scenario(column)) for column in comparison.columns]
+    ordered = (each for each in scenarios if Objects(each[1]).configuration.multi_kueue.dispatcher_name == ORDERED)
+    name, scenario = next(ordered, None) or ("Ordered", _ordered(snapshot))
+    # With the clock held no timeout ever passes.
+    mode = Mode.FORECAST if comparison.mode == Mode.NOW else comparison.mode
+    return _start(comparison, name, scenario, configs, TIMEOUT, TIMEOUTS, mode, created_by)
+
+
+def _ordered(snapshot: Snapshot) -> list[Manifest]:
+    stated = _find(snapshot, Target("", "Configuration", "", ""))
+    return from_documents([edits.set_dispatcher(stated or configuration_of(Objects()), ORDERED)], "ordered")
+
+
+@transaction.atomic
+def _start(
+    comparison: Comparison,
+    name: str,
+    scenario: Sequence[Manifest],
+    targets: Sequence[Target],
+    number: str,
+    values: str,
+    mode: str,
+    created_by: str,
+) -> Sweep:
+    snapshot = comparison.snapshot
+    knob, variants = sweeps.variants(scenario, targets, number, values, partial(_find, snapshot))
+    options = options_for(snapshot, **comparison.options | {"mode": mode})
+    inquiry = ask(snapshot, sweeps.Sweep(variants, options), created_by=created_by)
+    described = {"scenario": name, "subject": ", ".join(map(str, targets)), "is_duration": knob.is_duration}
+    return comparison.sweeps.get_or_create(inquiry=inquiry, number=knob.name, defaults=described)[0]
+
+
+def points_of(sweep: Sweep) -> list[Point]:
+    """Empty until it is ready."""
+    return msgspec.convert(sweep.inquiry.answer or [], list[Point])
+
+
+@transaction.atomic
+def delete_sweep(sweep: Sweep) -> None:
+    snapshot = sweep.comparison.snapshot_id
+    hold(snapshot).exists()
+    sweep.delete()
+    delete_unused(snapshot)

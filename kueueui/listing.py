@@ -44,7 +44,7 @@ class Listing:
         size: int = 50,
     ) -> None:
         self.table, self.query, self.search, self.size = table, query, search, size
-        self.titles = filters or {}
+        self.titles, self.total = filters or {}, table.height
         self.words = query.get("q", "").strip()[:200] if search else ""
         self.wants_csv = query.get("format") == "csv"
         asked = query.get("sort", "")

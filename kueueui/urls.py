@@ -9,6 +9,8 @@ urlpatterns = [
     path("", include("kueueui.pages.snapshots")),
     path("", include("kueueui.pages.overview")),
     path("", include("kueueui.pages.objects")),
+    path("", include("kueueui.pages.workloads")),
+    path("", include("kueueui.pages.run")),
     path("", include("kueueui.pages.comparison")),
     path("", include("kueueui.pages.comparison_actions")),
     path("api/", include("kueueui.api.urls")),

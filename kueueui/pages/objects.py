@@ -1,37 +1,223 @@
-"""The pages of cohorts, queues, flavors and clusters."""
+"""The lists and pages of ClusterQueues, LocalQueues, cohorts, flavors and clusters."""
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+import polars as pl
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import path
-from django.views.decorators.http import require_safe
 
-from kueueui.links import PAGES
-from kueueui.pages.snapshots import snapshot_page
-from queues import store
-from queues.manifests.writing import to_yaml
-from queues.models import Snapshot
+from dispatch.analysis import inventory
+from dispatch.analysis.inventory import IS_QUEUE
+from dispatch.analysis.units import resource_order
+from kueueui.catalog import MOST_LEAVES, Catalog, Row
+from kueueui.charts.positions import queue_positions
+from kueueui.charts.quota import domain_room, heat_map, loans, quota_bars
+from kueueui.charts.theme import Figure
+from kueueui.pages.browsing import as_yaml, catalog_page, missing, show
 
-
-@require_safe
-@snapshot_page
-def show(request: HttpRequest, snapshot: Snapshot, kind: str, cluster: str, name: str) -> HttpResponse:
-    namespace, _, name = name.rpartition("/")
-    document = store.find(snapshot, store.Key(cluster, kind, namespace, name))
-    if document is None:
-        raise Http404
-    return render(request, "fragments/code.html", {"text": to_yaml([document])})
+MOST_NAMED = 12
 
 
+def _equal(**values: object) -> pl.Expr:
+    return pl.all_horizontal(pl.col(name) == value for name, value in values.items())
+
+
+def _quota_rows(catalog: Catalog, kind: str, row: Row) -> list[Row]:
+    """Flavors in the order that Kueue tries them, each with its resources."""
+    quota = catalog.table("quota").filter(cluster=row["cluster"], kind=kind, node=row["name"])
+    flavors = quota["flavor"].to_list()
+    return sorted(quota.to_dicts(), key=lambda each: (flavors.index(each["flavor"]), resource_order(each["resource"])))
+
+
+def _loans(catalog: Catalog, ledger: pl.DataFrame) -> Figure | None:
+    return loans(ledger, catalog.resource, catalog.table("quota")["flavor"].unique().to_list())
+
+
+@catalog_page
+def cluster_queue_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    listing = catalog.cluster_queues()
+    queues = listing.table
+    counts = {
+        "waiting": (queues["pending"] > 0).sum(),
+        "borrowing": (queues["borrowed"] > 0).sum(),
+        "inactive": queues["inactive"].count(),
+    }
+    chart = heat_map(catalog.quota(), listing.rows, catalog.resource, catalog.links)
+    return show(request, catalog, "objects/cluster_queues", listing, counts=counts, heat_map=chart)
+
+
+@catalog_page
+def cluster_queue(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> HttpResponse:
+    row = catalog.find("ClusterQueue", cluster, name)
+    if row is None:
+        return missing(request, catalog, "ClusterQueue", name)
+    own = _equal(cluster=cluster, cluster_queue=name)
+    # A worker's queue also runs the manager's workloads.
+    placed_here = catalog.table("admissions").filter(own, "is_copy", pl.col("until").is_null())["workload"]
+    listing = catalog.workloads(own | pl.col("id").is_in(placed_here.implode()))
+    local_queues = catalog.table("local_queues").filter(own).sort("pending", "namespace", descending=[True, False])
+    quota = catalog.quota(_equal(cluster=cluster, node=name) & IS_QUEUE)
+    return show(
+        request,
+        catalog,
+        "objects/cluster_queue",
+        listing,
+        row=row,
+        copies=row["pending"] - listing.table["position"].count(),
+        local_queues=local_queues.head(MOST_NAMED).to_dicts(),
+        more_local_queues=max(0, local_queues.height - MOST_NAMED),
+        quota=_quota_rows(catalog, "ClusterQueue", row),
+        quota_chart=quota_bars(quota, catalog.resource, catalog.links),
+        positions_chart=queue_positions(listing.matching, catalog.resource, catalog.links),
+        yaml=as_yaml(catalog.manifest("ClusterQueue", row)),
+    )
+
+
+@catalog_page
+def local_queue_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    listing = catalog.local_queues()
+    return show(request, catalog, "objects/local_queues", listing, waiting=(listing.table["pending"] > 0).sum())
+
+
+@catalog_page
+def local_queue(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> HttpResponse:
+    row = catalog.find("LocalQueue", cluster, name)
+    if row is None:
+        return missing(request, catalog, "LocalQueue", name)
+    listing = catalog.workloads(_equal(cluster=cluster, namespace=row["namespace"], local_queue=row["name"]))
+    return show(
+        request, catalog, "objects/local_queue", listing, row=row, yaml=as_yaml(catalog.manifest("LocalQueue", row))
+    )
+
+
+@catalog_page
+def cohort_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    few = catalog.table("queues").height <= MOST_LEAVES
+    ledger = inventory.ledger(catalog.table, catalog.resource)
+    return show(
+        request,
+        catalog,
+        "objects/cohorts",
+        catalog.tree() if few else catalog.cohorts(),
+        cohorts=catalog.table("cohorts").height,
+        borrowers=ledger.filter(pl.col("borrowed") > 0).select("cluster", "name").n_unique(),
+        borrowed=ledger["borrowed"].sum(),
+        loans_chart=_loans(catalog, ledger),
+    )
+
+
+@catalog_page
+def cohort(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> HttpResponse:
+    row = catalog.find("Cohort", cluster, name)
+    if row is None:
+        return missing(request, catalog, "Cohort", name)
+    listing = catalog.tree(
+        _equal(cluster=cluster) & (pl.col("path").list.head(pl.col("depth") + ~IS_QUEUE).list.contains(name))
+    )
+    members = listing.table.select("cluster", "kind", node="name")
+    quota = catalog.quota().join(members, on=members.columns, how="semi")
+    ledger = inventory.ledger(catalog.table, catalog.resource).filter(cluster=cluster, root=row["root"])
+    return show(
+        request,
+        catalog,
+        "objects/cohort",
+        listing,
+        row=row,
+        quota=[each for each in _quota_rows(catalog, "Cohort", row) if each["total"] or each["used"]],
+        quota_chart=quota_bars(quota, catalog.resource, catalog.links),
+        loans_chart=_loans(catalog, ledger),
+        yaml=as_yaml(catalog.manifest("Cohort", row)),
+    )
+
+
+@catalog_page
+def ledger_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    listing = catalog.ledger()
+    return show(request, catalog, "objects/ledger", listing, loans_chart=_loans(catalog, listing.matching))
+
+
+@catalog_page
+def flavor_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    listing = catalog.flavors()
+    quota = catalog.quota().join(
+        listing.matching.select("cluster", flavor="name"), on=["cluster", "flavor"], how="semi"
+    )
+    return show(
+        request,
+        catalog,
+        "objects/flavors",
+        listing,
+        idlest=next(listing.table.filter(pl.col("idle") > 0).top_k(1, by="idle").iter_rows(named=True), None),
+        quota_chart=quota_bars(quota, catalog.resource, catalog.links),
+    )
+
+
+@catalog_page
+def flavor(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> HttpResponse:
+    row = catalog.find("ResourceFlavor", cluster, name)
+    if row is None:
+        # Once a worker's copy is gone, a workload is known only by the manager's flavors.
+        if catalog.find("ResourceFlavor", catalog.links.home, name):
+            return redirect(catalog.links.flavor(None, name))
+        return missing(request, catalog, "ResourceFlavor", name)
+    own = _equal(cluster=cluster, flavor=name)
+    offered = catalog.table("quota").filter(own)["resource"].unique()
+    if len(offered) and catalog.resource not in offered:
+        catalog.resource = min(offered, key=resource_order)
+        row = catalog.find("ResourceFlavor", cluster, name) or row
+    domains = catalog.domains(own)
+    by_topology = domains.table.height > 0
+    return show(
+        request,
+        catalog,
+        "objects/flavor",
+        domains if by_topology else catalog.quotas(own & IS_QUEUE & _equal(resource=catalog.resource)),
+        row=row,
+        by_topology=by_topology,
+        levels=domains.table.sort("depth")
+        .group_by("level", maintain_order=True)
+        .agg(pl.col("free").max(), domains=pl.len())
+        .to_dicts(),
+        quota_chart=quota_bars(catalog.quota(own), catalog.resource, catalog.links, detailed=True),
+        room_chart=domain_room(domains.table, catalog.resource),
+        yaml=as_yaml(catalog.manifest("ResourceFlavor", row)),
+    )
+
+
+@catalog_page
+def cluster_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    chart = quota_bars(catalog.quota(), catalog.resource, catalog.links)
+    return show(request, catalog, "objects/clusters", catalog.clusters(), quota_chart=chart)
+
+
+@catalog_page
+def cluster(request: HttpRequest, catalog: Catalog, name: str) -> HttpResponse:
+    row, manifest = catalog.find_cluster(name), catalog.cluster_manifest(name)
+    if row is None and manifest is None:
+        return missing(request, catalog, "cluster", name)
+    own = _equal(cluster=name)
+    return show(
+        request,
+        catalog,
+        "objects/cluster",
+        catalog.cluster_queues(own),
+        name=name,
+        row=row,
+        quota_chart=quota_bars(catalog.quota(own), catalog.resource, catalog.links),
+        yaml=as_yaml(manifest),
+    )
+
+
+_ONE = "<str:cluster>/<path:name>/"
 urlpatterns = [
-    *(
-        path(f"snapshots/<int:pk>/{page}s/<str:cluster>/<path:name>/", show, {"kind": kind}, name=page)
-        for kind, page in PAGES.items()
-    ),
-    path(
-        "snapshots/<int:pk>/clusters/<path:name>/",
-        show,
-        {"kind": "MultiKueueCluster", "cluster": "manager"},
-        name="cluster",
-    ),
-    path("runs/<int:pk>/", show, name="run"),
+    path("snapshots/<int:pk>/cluster-queues/", cluster_queue_list, name="cluster-queues"),
+    path(f"snapshots/<int:pk>/cluster-queues/{_ONE}", cluster_queue, name="cluster-queue"),
+    path("snapshots/<int:pk>/local-queues/", local_queue_list, name="local-queues"),
+    path(f"snapshots/<int:pk>/local-queues/{_ONE}", local_queue, name="local-queue"),
+    path("snapshots/<int:pk>/cohorts/", cohort_list, name="cohorts"),
+    path(f"snapshots/<int:pk>/cohorts/{_ONE}", cohort, name="cohort"),
+    path("snapshots/<int:pk>/ledger/", ledger_list, name="ledger"),
+    path("snapshots/<int:pk>/flavors/", flavor_list, name="flavors"),
+    path(f"snapshots/<int:pk>/flavors/{_ONE}", flavor, name="flavor"),
+    path("snapshots/<int:pk>/clusters/", cluster_list, name="clusters"),
+    path("snapshots/<int:pk>/clusters/<path:name>/", cluster, name="cluster"),
 ]

@@ -1,18 +1,43 @@
+"""The page that a snapshot opens on."""
+
+from datetime import UTC, datetime
+
+import msgspec
+import polars as pl
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.urls import path
-from django.views.decorators.http import require_safe
 
-from dispatch.models import Mode
-from dispatch.snapshots import baseline
-from kueueui.pages.snapshots import snapshot_page
-from queues.models import Snapshot
+from dispatch.analysis import inventory
+from dispatch.analysis.agreement import Agreement
+from dispatch.analysis.situation import waiting_groups
+from kueueui.catalog import Catalog
+from kueueui.charts.positions import queue_positions
+from kueueui.charts.quota import quota_bars
+from kueueui.pages.browsing import catalog_page, show
 
 
-@require_safe
-@snapshot_page
-def overview(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
-    return render(request, "snapshots/overview.html", {"snapshot": snapshot, "run": baseline(snapshot, Mode.NOW)})
+@catalog_page
+def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    resource, links, about = catalog.resource, catalog.links, catalog.about
+    listing, conclusion = catalog.workloads(inventory.IS_WAITING), catalog.conclusion()
+    hardware = inventory.totals(catalog.quota(~pl.col("dispatches")), "resource").to_dicts()
+    return show(
+        request,
+        catalog,
+        "snapshots/overview",
+        listing,
+        conclusion=conclusion,
+        mentions={key: links.workload(cluster, key) for key, cluster in conclusion.workloads.items()},
+        taken_at=datetime.fromtimestamp(about["takenAt"], UTC) if about["takenAt"] else None,
+        agreement=msgspec.convert(catalog.run.document("agreement"), Agreement),
+        hardware=hardware[0] if hardware else None,
+        groups=waiting_groups(listing.table).to_dicts(),
+        longest_wait=listing.table["wait"].max(),
+        asks_version=catalog.resources and not about["version"],
+        asks_runtime=catalog.forecast_about.get("runtimesGuessed"),
+        quota_chart=quota_bars(catalog.quota(), resource, links),
+        positions_chart=queue_positions(listing.matching, resource, links),
+    )
 
 
 urlpatterns = [path("snapshots/<int:pk>/", overview, name="snapshot")]

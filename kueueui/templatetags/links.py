@@ -6,10 +6,11 @@
 {% object_link kind cluster name %}             {% cluster_link name %}        {% url "run" run.pk %}
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 
 from django import template
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from kueueui.links import PAGES, Links
 
@@ -28,6 +29,14 @@ def object_link(context: template.Context, kind: str, cluster: str | None, *name
 @register.simple_tag(takes_context=True)
 def cluster_link(context: template.Context, name: str | None) -> str:
     return anchor(Links(context["snapshot"]).cluster(name) if name else "", name)
+
+
+@register.filter
+def linked(text: str, urls: Mapping[str, str]) -> str:
+    """The text, with each of these names in it as a link."""
+    names = "|".join(map(re.escape, sorted(urls, key=len, reverse=True)))
+    parts = re.split(rf"(?<![\w./-])({names})(?![\w-])", text) if urls else [text]
+    return format_html_join("", "{}", ((anchor(urls.get(part, ""), part),) for part in parts))
 
 
 def _tag_for(kind: str) -> Callable[..., str]:

@@ -37,6 +37,11 @@ def percent(fraction: float | None) -> str:
     return "" if fraction is None else f"{fraction:.0%}"
 
 
+@register.filter
+def counted(count: int, singular: str) -> str:
+    return units.counted(count, singular)
+
+
 @register.inclusion_tag("fragments/caveats.html")
 def caveats(runs: Run | list[Run], *affects: str) -> dict[str, Any]:
     """`{% caveats run "times" %}`, beside the numbers affected: `admission`, `times` or `placement`; by default all."""

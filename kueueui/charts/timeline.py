@@ -1,0 +1,174 @@
+"""Figures of one run over time."""
+
+from typing import Any
+
+import polars as pl
+
+from dispatch.analysis import series, units
+from dispatch.analysis.tables import Tables
+from dispatch.core.admission.workload import FINISHED, INACTIVE
+from kueueui.charts.quota import row_axis, scale, short
+from kueueui.charts.theme import NEUTRAL, QUOTA_COLORS, Figure, colors, figure, label, rows_height
+
+MOST_LINES = 8
+MOST_STAYS = 40
+_UNITS = (("days", 86400), ("hours", 3600), ("minutes", 60))
+_WAIT_EDGES = (1, 10, 60, 300, 900, 3600, 4 * 3600, 12 * 3600, 86400, 7 * 86400)
+
+
+def time_axis(end: int) -> tuple[int, dict[str, Any]]:
+    """Seconds to a unit of the axis, and the axis."""
+    name, seconds = next((each for each in _UNITS if end >= 3 * each[1]), ("seconds", 1))
+    return seconds, {"title": {"text": f"{name} since the start"}, "range": [0, end / seconds], "hoverformat": ".3~f"}
+
+
+def _steps(points: pl.DataFrame, seconds: int, divisor: float = 1, **trace: Any) -> dict[str, Any]:
+    x, y = (points["time"] / seconds).round(4).to_list(), (points["value"] / divisor).round(2).to_list()
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, **trace}
+
+
+def use_against_quota(table: Tables, resource: str, end: int, by: str, names: list[str]) -> Figure | None:
+    """A line for each flavor or cluster, and a dotted one for its quota. `names` fixes their colours."""
+    use, quota = series.use_over_time(table, resource, end, by=by), series.capacity(table, resource, by=by)
+    busiest = use.group_by("key").agg(pl.col("value").sum()).sort("value", "key", descending=[True, False])["key"]
+    keys = sorted(list(dict.fromkeys([*busiest, *quota]))[:MOST_LINES])
+    (seconds, xaxis), (divisor, title), palette = time_axis(end), scale(resource), colors([*names, *keys])
+    traces = []
+    for key in keys:
+        shared = {"legendgroup": key, "line": {"color": palette[key], "shape": "hv", "width": 2}}
+        traces.append(_steps(use.filter(key=key), seconds, divisor, name=label(key), **shared))
+        if key in quota:
+            limit = pl.DataFrame({"time": [0, end], "value": [quota[key]] * 2})
+            dotted = {"color": palette[key], "dash": "dot", "width": 1.5}
+            traces.append(
+                _steps(
+                    limit, seconds, divisor, name=f"{label(key)} quota", legendgroup=key, line=dotted, hoverinfo="skip"
+                )
+            )
+    yaxis = {"title": {"text": title}, "rangemode": "tozero"}
+    return figure(traces, height=280, hovermode="x unified", xaxis=xaxis, yaxis=yaxis) if traces else None
+
+
+def backlog(table: Tables, end: int) -> Figure:
+    seconds, xaxis = time_axis(end)
+    line = {"color": QUOTA_COLORS["waiting"], "shape": "hv"}
+    trace = _steps(series.backlog(table, end), seconds, name="waiting", line=line, fill="tozeroy")
+    yaxis = {"title": {"text": "workloads waiting"}, "rangemode": "tozero"}
+    return figure([trace], height=280, hovermode="x unified", xaxis=xaxis, yaxis=yaxis)
+
+
+def position(table: Tables, workload: int, end: int) -> Figure | None:
+    points = series.position_over_time(table, workload, end)
+    if points["value"].null_count() == points.height:
+        return None
+    # A step is drawn up to the next point, so the moment it leaves the queue needs one before the gap.
+    closing = points.with_columns(pl.col("value").shift()).filter(points["value"].is_null())
+    points = pl.concat([closing, points]).sort("time", maintain_order=True)
+    seconds, xaxis = time_axis(end)
+    times = points.drop_nulls()["time"]
+    xaxis["range"] = [times[0] / seconds, (times[-1] + (times[-1] - times[0]) / 20 + 1) / seconds]
+    trace = _steps(
+        points, seconds, name="position", line={"color": QUOTA_COLORS["waiting"], "shape": "hv", "width": 2.5}
+    )
+    most = max(points["value"].drop_nulls())
+    yaxis = {
+        "title": {"text": "workloads ahead"},
+        "range": [-0.05 * most - 0.1, 1.05 * most + 0.5],
+        "dtick": 1 if most < 8 else None,
+    }
+    return figure([trace], height=220, hovermode="x unified", xaxis=xaxis, yaxis=yaxis)
+
+
+def gantt(table: Tables, workloads: list[dict[str, Any]], end: int, urls: list[str]) -> Figure | None:
+    """A row for each of these rows of `inventory.workloads`: when it waited, ran, and was preempted."""
+    if not workloads:
+        return None
+    ids = [row["id"] for row in workloads]
+    stays = table("admissions").filter(pl.col("workload").is_in(ids), ~pl.col("is_copy")).drop_nulls("at").sort("at")
+    by_workload, names = stays.rows_by_key("workload", named=True), table("workloads")["name"]
+    spans: dict[str, list[tuple[int, int, int, str]]] = {"waiting": [], "running": [], "ran, then lost its work": []}
+    preempted = []
+    for place, row in enumerate(workloads):
+        since, own = row["created"], by_workload.get(row["id"], [])
+        for stay in own[:MOST_STAYS]:
+            until = end if stay["until"] is None else stay["until"]
+            note = f"on {stay['ran_on']}" if stay["ran_on"] != row["cluster"] else ""
+            if stay["preempted_by"] is not None:
+                note = f"{note} preempted by {names[stay['preempted_by']]}"
+                preempted.append((place, until))
+            spans["waiting"].append((place, since, stay["at"], ""))
+            spans["running" if stay["end"] in (None, FINISHED) else "ran, then lost its work"].append(
+                (place, stay["at"], until, note)
+            )
+            since = until
+        if row["state"] not in (FINISHED, INACTIVE) and len(own) <= MOST_STAYS:
+            spans["waiting"].append((place, since, end, row["message"] or ""))
+    seconds, xaxis = time_axis(end)
+    fills = dict(zip(spans, (QUOTA_COLORS["idle"], QUOTA_COLORS["used"], QUOTA_COLORS["lent"]), strict=True))
+    traces: list[dict[str, Any]] = []
+    for name, found in spans.items():
+        if shown := [span for span in found if span[2] > max(0, span[1])]:
+            traces.append(
+                {
+                    "type": "bar",
+                    "orientation": "h",
+                    "name": name,
+                    "y": [place for place, *_ in shown],
+                    "base": [max(0, begin) / seconds for _, begin, _, _ in shown],
+                    "x": [(until - max(0, begin)) / seconds for _, begin, until, _ in shown],
+                    "marker": {"color": fills[name]},
+                    "hovertext": [
+                        f"<b>{label(workloads[place]['name'])}</b><br>{name}: {units.duration(until - begin)}<br>{short(note, 90)}"
+                        for place, begin, until, note in shown
+                    ],
+                    "hoverinfo": "text",
+                    "meta": {"links": [urls[place] for place, *_ in shown]},
+                }
+            )
+    if preempted:
+        x, y = [at / seconds for _, at in preempted], [place for place, _ in preempted]
+        marker = {"symbol": "x", "size": 8, "color": "var(--text)"}
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": "preempted",
+                "x": x,
+                "y": y,
+                "marker": marker,
+                "hoverinfo": "skip",
+            }
+        )
+    del xaxis["range"]  # these workloads may take up only a moment of the run
+    yaxis = row_axis([short(row["name"]) for row in workloads])
+    height = rows_height(len(workloads), row=17)
+    return (
+        figure(traces, height=height, barmode="overlay", showlegend=True, xaxis=xaxis, yaxis=yaxis) if traces else None
+    )
+
+
+def waits(table: Tables) -> Figure | None:
+    """In spans that grow, since waits range from nothing to days. Those that never start have a bar of their own."""
+    taking_part = table("workloads").filter("takes_part")
+    if taking_part.is_empty():
+        return None
+    started = taking_part.filter(~pl.col("stranded"))["wait"]
+    counts = dict(pl.Series(_WAIT_EDGES).search_sorted(started, side="right").value_counts().rows())
+    names = ["none", *(f"under {units.duration(edge)}" for edge in _WAIT_EDGES[1:]), "longer"]
+    used = range(min(counts, default=0), max(counts, default=-1) + 1)
+    bars = [(names[n], counts.get(n, 0), QUOTA_COLORS["waiting"] if n else NEUTRAL) for n in used]
+    if never := taking_part.height - len(started):
+        bars.append(("never starts", never, "var(--worse)"))
+    x, y, fills = zip(*bars, strict=True)
+    trace = {
+        "type": "bar",
+        "x": x,
+        "y": y,
+        "marker": {"color": fills},
+        "text": [f"{n:,}" for n in y],
+        "hoverinfo": "skip",
+    }
+    trace |= {"textposition": "outside", "cliponaxis": False}
+    return figure(
+        [trace], height=280, margin={"t": 24}, xaxis={"type": "category"}, yaxis={"title": {"text": "workloads"}}
+    )

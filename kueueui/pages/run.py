@@ -1,0 +1,73 @@
+"""One run, of a snapshot's own or of a comparison: what happens over time."""
+
+import polars as pl
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from django.views.decorators.http import require_safe
+
+from dispatch.analysis.situation import run_conclusion
+from dispatch.models import Mode, Run
+from dispatch.snapshots import baseline
+from kueueui.catalog import Catalog, Row
+from kueueui.charts import timeline
+from kueueui.charts.positions import queue_positions
+from kueueui.charts.quota import quota_bars
+from kueueui.pages.browsing import show
+from kueueui.pages.snapshots import snapshot_page
+from queues.jobs import State
+from queues.models import Snapshot
+
+
+@require_safe
+def show_run(request: HttpRequest, pk: int) -> HttpResponse:
+    return _run_page(request, get_object_or_404(Run.objects.select_related("snapshot"), pk=pk))
+
+
+@require_safe
+@snapshot_page
+def over_time(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
+    return _run_page(request, baseline(snapshot, Mode.FORECAST))
+
+
+def _run_page(request: HttpRequest, run: Run) -> HttpResponse:
+    column = None if run.baseline else (run.columns.all() | run.now_columns.all()).select_related("comparison").last()
+    if run.state != State.READY:
+        return render(request, "runs/unready.html", {"snapshot": run.snapshot, "run": run, "column": column})
+    catalog = Catalog(run.snapshot, request.GET, run)
+    held_still = not run.summary["end"]
+    order = "state,cluster,cluster_queue,position" if held_still else "created,name"
+    listing = catalog.workloads(pl.col("takes_part"), sort=order)
+    context: Row = {"column": column, "summary": run.summary, "about": catalog.about, "held_still": held_still}
+    context["conclusion"] = run_conclusion(run.table, run.summary, catalog.about)
+    if held_still:
+        context["quota_chart"] = quota_bars(catalog.quota(), catalog.resource, catalog.links)
+        context["positions_chart"] = queue_positions(listing.matching, catalog.resource, catalog.links)
+    elif not listing.wants_csv:
+        context |= _over_time(request, catalog, listing.rows)
+    return show(request, catalog, "runs/run", listing, **context)
+
+
+def _over_time(request: HttpRequest, catalog: Catalog, rows: list[Row]) -> Row:
+    table, end, query = catalog.table, catalog.run.summary["end"], request.GET.copy()
+    for row in rows:
+        query["workload"] = "{cluster}/{namespace}/{name}".format_map(row)
+        row["url"] = f"?{query.urlencode()}#position"
+    by = "cluster" if catalog.is_fleet else "flavor"
+    names = catalog.about["clusters"] if catalog.is_fleet else table("quota")["flavor"].unique().to_list()
+    context = {
+        "use_chart": timeline.use_against_quota(table, catalog.resource, end, by, names),
+        "backlog_chart": timeline.backlog(table, end),
+        "waits_chart": timeline.waits(table),
+        "gantt_chart": timeline.gantt(table, rows, end, [row["url"] for row in rows]),
+    }
+    cluster, _, key = request.GET.get("workload", "").partition("/")
+    if key and (chosen := catalog.find("Workload", cluster, key)):
+        return context | {"chosen": chosen, "position_chart": timeline.position(table, chosen["id"], end)}
+    return context
+
+
+urlpatterns = [
+    path("runs/<int:pk>/", show_run, name="run"),
+    path("snapshots/<int:pk>/over-time/", over_time, name="over-time"),
+]

@@ -257,3 +257,18 @@ class Batch(Job):
 
 class BatchBlob(Blob):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="blobs")
+
+
+class SavedScenario(Blob):
+    """One that a user keeps and edits. It belongs to no snapshot, so it outlives them and runs on newer ones."""
+
+    updated_at = models.DateTimeField(auto_now=True)
+    created_by = models.CharField(max_length=150, blank=True)
+
+    class Meta:
+        ordering = ["-updated_at"]
+
+    def yaml(self) -> str:
+        from queues.manifests.writing import to_yaml
+
+        return to_yaml(msgspec.json.decode(self.content()))

@@ -124,9 +124,12 @@ def repeat_over_seeds(run: Run) -> None:
             Run.objects.filter(pk=run.pk).update(repeats=run.repeats)
 
 
+def content_of(draft: Draft) -> bytes:
+    return b"[%s]" % b",".join(manifest.raw for manifest in draft.manifests)
+
+
 def save_scenario(snapshot: Snapshot, draft: Draft) -> Scenario:
-    content = b"[%s]" % b",".join(manifest.raw for manifest in draft.manifests)
-    scenario = Scenario.holding(content, snapshot=snapshot, name=draft.name)
+    scenario = Scenario.holding(content_of(draft), snapshot=snapshot, name=draft.name)
     scenario.save()
     return scenario
 

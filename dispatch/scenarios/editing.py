@@ -18,6 +18,7 @@ class Frame(NamedTuple):
     mode: Mode = "now"
     start: int = 0  # seconds since 1970, from which an edit's `at` counts
     arrivals: Arrivals | None = None
+    configuration_only: bool = False  # the dump lacks its work and Nodes, so edits to those are passed over
 
 
 @dataclass

@@ -11,7 +11,7 @@ import msgspec
 from dispatch.core.simulation import Change
 from dispatch.scenarios import capacity
 from dispatch.scenarios.clusters import Clusters, altered
-from dispatch.scenarios.deletions import delete_object
+from dispatch.scenarios.deletions import PRUNED_KINDS, delete_object
 from dispatch.scenarios.editing import Edited, Frame
 from dispatch.scenarios.load import Load, moment
 from queues.manifests.decoding import Manifest
@@ -158,6 +158,8 @@ class Timeline:
                 capacity.lose_cluster(home, edit.lose_cluster.name, self.frame.start + step.begins)
             elif edit.lose_flavor:
                 capacity.lose_flavor(clusters, name, edit.lose_flavor.name)
+            elif self.frame.configuration_only and not (edit.delete and edit.delete.kind in PRUNED_KINDS):
+                self._note("NotChecked", "Edits to workloads and Nodes are checked when the scenario runs.")
             elif edit.delete:
                 if kept := delete_object(clusters.writable(name), edit.delete):
                     self._note("DeletionHeldUp", kept)

@@ -7,6 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from dispatch import what_if
 from dispatch.comparisons import (
     MAX_SCENARIOS,
     Draft,
@@ -15,7 +16,7 @@ from dispatch.comparisons import (
     read_draft,
     start_comparison,
 )
-from dispatch.models import Column, Comparison, Mode, with_columns
+from dispatch.models import Column, Comparison, Mode, SavedScenario, with_columns
 from kueueui.access import audit
 from kueueui.api.fields import ID_PATTERN, ErrorField, PageField
 from queues.jobs import State
@@ -60,13 +61,32 @@ class ScenarioSerializer(serializers.Serializer[Draft]):
 
 class NewComparisonSerializer(serializers.Serializer[Comparison]):
     snapshot = serializers.PrimaryKeyRelatedField(queryset=Snapshot.objects.all(), pk_field=serializers.IntegerField())
-    mode = serializers.ChoiceField(Mode.choices, default=Mode.NOW.value)
-    scenarios = serializers.ListSerializer[Draft](child=ScenarioSerializer(), max_length=MAX_SCENARIOS)
+    mode = serializers.ChoiceField(Mode.choices, required=False, help_text="By default `now`, or the preset's own.")
+    scenarios = serializers.ListSerializer[Draft](child=ScenarioSerializer(), max_length=MAX_SCENARIOS, required=False)
+    saved = serializers.PrimaryKeyRelatedField(
+        queryset=SavedScenario.objects.all(), pk_field=serializers.IntegerField(), many=True, required=False
+    )
+    preset = serializers.CharField(
+        required=False, help_text="A preset or a study, in place of `scenarios` and `saved`."
+    )
+    keep_arriving = serializers.IntegerField(
+        required=False, min_value=0, max_value=2**31 - 1, help_text="Seconds of assumed arrivals, in a forecast."
+    )
     name = serializers.CharField(max_length=200, required=False, allow_blank=True)
     seed = serializers.IntegerField(required=False, min_value=0, max_value=2**31 - 1)
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs.get("saved"):
+            attrs.pop("saved", None)
+        if ("preset" in attrs) == ("scenarios" in attrs or "saved" in attrs):
+            raise serializers.ValidationError({"scenarios": "Give `scenarios`, `saved` or both; or else a `preset`."})
+        return attrs
+
     def create(self, validated_data: dict[str, Any]) -> Comparison:
-        return start_comparison(drafts=validated_data.pop("scenarios"), **validated_data)
+        if "preset" in validated_data:
+            return what_if.compare_preset(**validated_data)
+        drafts = [*validated_data.pop("scenarios", ()), *map(what_if.saved_draft, validated_data.pop("saved", ()))]
+        return start_comparison(drafts=drafts, mode=validated_data.pop("mode", Mode.NOW), **validated_data)
 
 
 @extend_schema_view(list=extend_schema(parameters=[OpenApiParameter("snapshot", int, description="Only its own.")]))

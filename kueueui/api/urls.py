@@ -3,10 +3,12 @@ from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
-from kueueui.api import comparisons, runs, snapshots
+from kueueui.api import comparisons, runs, scenarios, snapshots
 
 router = SimpleRouter()
 router.register("snapshots", snapshots.SnapshotViewSet, "api-snapshot")
+router.register("snapshots", scenarios.WhatIfViewSet, "api-what-if")
+router.register("scenarios", scenarios.SavedScenarioViewSet, "api-scenario")
 router.register("comparisons", comparisons.ComparisonViewSet, "api-comparison")
 router.register("runs", runs.RunViewSet, "api-run")
 

@@ -23,6 +23,7 @@ class Study:
 
     name: str
     title: str
+    call: str  # on a button
     question: str
     applies: Callable[[Dump], bool]
     presets: tuple[Preset, ...]

@@ -32,6 +32,7 @@ def _dispatching(dispatcher: str, dump: Dump) -> Iterator[Document]:
 STUDY = Study(
     "dispatchers",
     "MultiKueue dispatchers",
+    "Compare dispatchers",
     "Prefer the first worker and spill only when it is full: how much stays there, and what does it cost in waiting?",
     lambda dump: any(len(config.priorities) > 1 for config in dump.home.all(MultiKueueConfig)),
     (

@@ -120,6 +120,7 @@ class _Split:
 STUDY = Study(
     "head-of-line",
     "Head-of-line blocking",
+    "Compare ways out of head-of-line blocking",
     "Under StrictFIFO, a job that does not fit holds up all behind it. What does each way out gain, and who pays?",
     lambda dump: any(any(_strict(objects)) for objects in dump.clusters.values()),
     (

@@ -44,6 +44,7 @@ def _dividing(strategy: Strategy, dump: Dump) -> Iterator[Document]:
 STUDY = Study(
     "karmada",
     "Karmada's division",
+    "Compare ways to divide replicas",
     "Where would the replicas go under each strategy, once the bindings are rebalanced?",
     lambda dump: any(_policies(dump)),
     (

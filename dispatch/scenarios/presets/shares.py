@@ -40,6 +40,7 @@ def _by_weight(dump: Dump, *, preempts: bool) -> Iterator[Document]:
 STUDY = Study(
     "shares",
     "Shares between teams",
+    "Compare ways to share between teams",
     "Several LocalQueues feed one ClusterQueue. Does each get the share that its weight promises?",
     lambda dump: bool(_shared(dump)),
     (

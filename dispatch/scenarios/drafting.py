@@ -1,0 +1,132 @@
+"""A scenario while someone writes it."""
+
+import re
+from collections.abc import Sequence
+
+import yaml
+
+from dispatch.scenarios import edits
+from dispatch.scenarios.editing import Frame, apply_scenario
+from queues.manifests.decoding import Document, Manifest
+from queues.manifests.dump import Dump
+from queues.manifests.errors import InputError
+from queues.manifests.reading import from_documents
+from queues.manifests.schema.annotations import CLUSTER, RUNTIME
+from queues.manifests.schema.kueue import ResourceFlavor
+from queues.manifests.schema.roles import PRIORITY_CLASS, QUEUE
+from queues.manifests.schema.scenario import scenario_document
+
+_LARGEST_LOCATED = 500_000  # characters
+
+
+class Drafting:
+    """The documents of a scenario, and the configuration that they lead to."""
+
+    def __init__(self, dump: Dump, scenario: Sequence[Manifest]) -> None:
+        self.home = dump.home_name
+        self.clusters = apply_scenario(dump, scenario, Frame(configuration_only=True)).clusters
+        self.documents = [manifest.document() for manifest in scenario]
+
+    def labelled(self, kind: str) -> dict[str, tuple[str, Manifest]]:
+        """The objects of a kind with their clusters, by a label for people."""
+        return {
+            f"{cluster}: " * (cluster != self.home) + "/".join(filter(None, key)): (cluster, manifest)
+            for cluster, objects in self.clusters.items()
+            for key, manifest in sorted(objects.by_kind.get(kind, {}).items())
+        }
+
+    def put(self, cluster: str, document: Document) -> None:
+        """In place of the scenario's own version of that object, if it has one."""
+        document = edits.aimed_at(document, cluster)
+        same = [index for index, each in enumerate(self.documents) if self._key(each) == self._key(document)]
+        if same:
+            self.documents[same[-1]] = document
+        else:
+            self.documents.append(document)
+
+    def _key(self, document: Document) -> tuple[str, ...]:
+        metadata = document.get("metadata") or {}
+        cluster = (metadata.get("annotations") or {}).get(CLUSTER, self.home)
+        if document["kind"] in ("Configuration", "ConfigMap"):
+            return (cluster,)
+        return cluster, document["kind"], metadata.get("namespace", ""), metadata.get("name", "")
+
+    @property
+    def spec(self) -> Document:
+        """Of the last Scenario document, which is added if there is none."""
+        if not any(each["kind"] == "Scenario" for each in self.documents):
+            self.documents.append(scenario_document("what-if"))
+        document = next(each for each in reversed(self.documents) if each["kind"] == "Scenario")
+        document["spec"] = spec = dict(document.get("spec") or {})
+        return spec
+
+    def add_edit(self, cluster: str, edit: Document) -> None:
+        spec = self.spec
+        spec["edits"] = [
+            *(spec.get("edits") or ()),
+            edit if cluster in ("", self.home) else {"cluster": cluster} | edit,
+        ]
+
+    def manifests(self) -> list[Manifest]:
+        return from_documents(self.documents, "scenario")
+
+
+def job_document(
+    namespace: str,
+    queue: str,
+    name: str,
+    *,
+    pods: int,
+    requests: dict[str, str],
+    runtime: str,
+    priority_class: str = "",
+    flavor: ResourceFlavor | None = None,
+) -> Document:
+    pod: Document = {"containers": [{"name": "main", "resources": {"requests": requests}}]}
+    if flavor and flavor.spec.node_labels:
+        pod["nodeSelector"] = flavor.spec.node_labels
+    if flavor and flavor.spec.node_taints:
+        pod["tolerations"] = [{"key": taint.key, "operator": "Exists"} for taint in flavor.spec.node_taints]
+    labels = {QUEUE: queue} | ({PRIORITY_CLASS: priority_class} if priority_class else {})
+    return {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": {"name": name, "namespace": namespace, "labels": labels, "annotations": {RUNTIME: runtime}},
+        "spec": {"parallelism": pods, "completions": pods, "template": {"spec": pod}},
+    }
+
+
+def line_of(error: InputError, text: str) -> int | None:
+    """Where in a scenario's text an error is, counting from 1."""
+    message = str(error)
+    if stated := re.search(r"\bline (\d+)", message):
+        return int(stated[1])
+    try:
+        documents = list(yaml.compose_all(text, yaml.CSafeLoader)) if len(text) <= _LARGEST_LOCATED else []
+    except yaml.YAMLError:
+        return None
+    for node in documents:
+        kind, name = (_scalar(node, path) for path in (["kind"], ["metadata", "name"]))
+        if kind and (found := re.search(rf"\b{re.escape(kind)} ?(?:\S+/)?{re.escape(name)}: (\S+)", message)):
+            return _descend(node, re.findall(r"(?<=\[)[^\]]+|[^.\[\]:]+", found[1]))[1] + 1
+    return None
+
+
+def _scalar(node: yaml.Node, path: list[str]) -> str:
+    value = _descend(node, path)[0].value
+    return value if isinstance(value, str) else ""
+
+
+def _descend(node: yaml.Node, path: list[str]) -> tuple[yaml.Node, int]:
+    """As far along the path as the text goes, and the line of the last key on the way."""
+    line = node.start_mark.line
+    for part in path:
+        pairs = node.value if isinstance(node, yaml.MappingNode) else []
+        if pair := next((each for each in pairs if each[0].value == part), None):
+            node, line = pair[1], pair[0].start_mark.line
+        elif isinstance(node, yaml.SequenceNode) and part.isdecimal() and int(part) < len(node.value):
+            node = node.value[int(part)]
+            line = node.start_mark.line
+        else:
+            break
+    return node, line

@@ -1,0 +1,141 @@
+"""Presets, saved scenarios, previews and exports, for a stored snapshot."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from io import BytesIO
+from typing import Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import msgspec
+
+from dispatch.comparisons import Draft, content_of, read_draft, start_comparison
+from dispatch.models import Comparison, Mode, SavedScenario, Scenario
+from dispatch.runs import engine_hash, new_run, options_for
+from dispatch.scenarios import presets
+from dispatch.scenarios.changes import ObjectChange, events, object_changes
+from dispatch.scenarios.deletions import PRUNED_KINDS
+from dispatch.scenarios.editing import Frame, apply_scenario
+from dispatch.scenarios.export import Export, export
+from dispatch.scenarios.proposals import Proposal, nearest_deployable
+from queues import store
+from queues.jobs import State
+from queues.manifests.decoding import Manifest
+from queues.manifests.dump import Dump
+from queues.manifests.errors import InputError
+from queues.models import Snapshot
+
+_CONFIGURATION_KINDS = frozenset({*PRUNED_KINDS, "Configuration", "Controller", "Cluster"})
+
+
+class Offer(NamedTuple):
+    """A preset, as it stands with one snapshot."""
+
+    preset: presets.Preset
+    changes_nothing: bool
+    proposals: list[Proposal]
+
+
+class Preview(NamedTuple):
+    changes: list[ObjectChange]
+    events: list[str]
+    proposals: list[Proposal]
+    notes: list[str]
+
+
+def configuration(snapshot: Snapshot) -> Dump:
+    """Without its workloads, jobs and Nodes."""
+    if not snapshot.digest:
+        raise InputError("The snapshot has not been imported. Wait until it is ready.")
+    return _configuration(snapshot, snapshot.digest)
+
+
+# The digest is in the keys because a restored database may give an id to another snapshot.
+@lru_cache(maxsize=4)
+def _configuration(snapshot: Snapshot, digest: str) -> Dump:
+    rows = store.documents(snapshot, _CONFIGURATION_KINDS)
+    return Dump.restore((cluster, msgspec.json.encode(document)) for cluster, document in rows)
+
+
+def offers(snapshot: Snapshot) -> dict[presets.Study, list[Offer]]:
+    dump, version = configuration(snapshot), snapshot.kueue_version
+    if ("offers", version) not in dump.derived:
+        dump.derived["offers", version] = {
+            study: [_offer(preset, dump, version) for preset in study.presets] for study in presets.studies_for(dump)
+        }
+    found: dict[presets.Study, list[Offer]] = dump.derived["offers", version]
+    return found
+
+
+def _offer(preset: presets.Preset, dump: Dump, version: str) -> Offer:
+    manifests = presets.build(preset, dump)
+    return Offer(preset, not manifests, nearest_deployable(dump, manifests, version).proposals)
+
+
+def preset_drafts(snapshot: Snapshot, name: str) -> list[Draft]:
+    return [Draft(*each) for each in presets.scenarios_for(name, configuration(snapshot))]
+
+
+def compare_preset(snapshot: Snapshot, preset: str, mode: str = "", **fields: Any) -> Comparison:
+    """`preset` names one, or a study. `fields` are those of `start_comparison`; work keeps arriving unless they say."""
+    drafts = preset_drafts(snapshot, preset)
+    study = presets.STUDIES.get(preset) or presets.PRESETS[preset][0]
+    fields = {"name": study.title if preset == study.name else "", "keep_arriving": presets.KEEP_ARRIVING} | fields
+    return start_comparison(snapshot, mode or study.mode, drafts, **fields)
+
+
+def saved_draft(saved: SavedScenario) -> Draft:
+    return read_draft(saved.name, saved.yaml())
+
+
+def save(draft: Draft, *, over: SavedScenario | None = None, created_by: str = "") -> SavedScenario:
+    fields = {"pk": over.pk, "created_by": over.created_by} if over else {"created_by": created_by}
+    saved = SavedScenario.holding(content_of(draft), compress=True, name=draft.name, **fields)
+    saved.save()
+    return saved
+
+
+def clone(saved: SavedScenario, created_by: str) -> SavedScenario:
+    name = f"{saved.name[:90]} (copy)"
+    return SavedScenario.objects.create(name=name, version=saved.version, data=saved.data, created_by=created_by)
+
+
+def preview(snapshot: Snapshot, scenario: Sequence[Manifest]) -> Preview:
+    """Raises InputError as a run would. Of a large snapshot, the workloads and Nodes are left for the run to check."""
+    dump = store.load(snapshot) if snapshot.quick and snapshot.digest else configuration(snapshot)
+    edited = apply_scenario(dump, scenario, Frame("forecast", configuration_only=not snapshot.quick))
+    proposals = nearest_deployable(dump, scenario, snapshot.kueue_version).proposals
+    notes = list(dict.fromkeys(message for _, message in edited.notes))
+    return Preview(object_changes(dump, scenario), list(events(scenario)), proposals, notes)
+
+
+def export_of(snapshot: Snapshot, scenario: Sequence[Manifest]) -> Export:
+    preview(snapshot, scenario)
+    dump, version = configuration(snapshot), snapshot.kueue_version
+    evicted = _evicted(snapshot, nearest_deployable(dump, scenario, version).manifests)
+    result = export(dump, scenario, version, evicted or ())
+    if evicted is None and result.files:
+        result.warnings.append("This has not been simulated, so it may evict running work. Compare it first.")
+    return result
+
+
+def _evicted(snapshot: Snapshot, scenario: Sequence[Manifest]) -> list[str] | None:
+    """By a run of these manifests in mode now; None where there has been none."""
+    unsaved = Scenario.holding(content_of(Draft("", scenario)))
+    inputs = new_run(snapshot, unsaved, options_for(snapshot, Mode.NOW)).inputs
+    run = snapshot.runs.filter(inputs=inputs, engine=engine_hash(), state=State.READY).first()
+    if run is None:
+        return None
+    import polars as pl
+
+    ended = pl.col("recorded") & pl.col("at").is_not_null() & pl.col("end").is_in(["preempted", "evicted"])
+    victims = run.table("workloads").join(
+        run.table("admissions").filter(ended), left_on="id", right_on="workload", how="semi"
+    )
+    return sorted(f"{namespace}/{name}" for namespace, name in victims.select("namespace", "name").iter_rows())
+
+
+def archive(exported: Export, title: str) -> bytes:
+    with ZipFile(buffer := BytesIO(), "w", ZIP_DEFLATED) as files:
+        for path, text in {"README.md": exported.readme(title), **exported.files}.items():
+            files.writestr(path, text)
+    return buffer.getvalue()

@@ -1,0 +1,239 @@
+"""Forms that change one object. Each starts from the object as the scenario leaves it, and edits only what changed."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, cast, get_args
+
+from django import forms
+
+from dispatch.scenarios import edits
+from dispatch.scenarios.drafting import Drafting
+from dispatch.scenarios.proposals import (
+    BY_USAGE,
+    PER_FLAVOR,
+    WEIGHTED_SHARE,
+    configuration_of,
+    with_usage_sharing,
+)
+from queues.manifests.decoding import Document
+from queues.manifests.quantities import parse_duration, parse_quantity
+from queues.manifests.schema import annotations, kueue
+from queues.manifests.schema.configuration import ALL_AT_ONCE, DYNAMIC_WEIGHT, INCREMENTAL, ORDERED
+
+_PROPOSED = (PER_FLAVOR, WEIGHTED_SHARE)
+_QUOTA_FIELDS: tuple[edits.QuotaField, ...] = get_args(edits.QuotaField)
+
+
+class ParsedField(forms.CharField):
+    """Text that one of the manifest parsers accepts."""
+
+    def __init__(self, parse: Callable[[str], object], **options: Any) -> None:
+        super().__init__(max_length=200, **options)
+        self.parse = parse
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        try:
+            _ = value and self.parse(value)
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+def choice(values: Iterable[str], **options: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=[(each, each + " (proposed)" * (each in _PROPOSED)) for each in values], **options)
+
+
+class EditForm(forms.Form):
+    """One step of the scenario editor. `target` is the value of the field of that name, whose change reloads it."""
+
+    title: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]]  # it is offered where the snapshot has one of these kinds
+
+    def __init__(self, drafting: Drafting, target: str, data: Any) -> None:
+        super().__init__(data, auto_id="edit-%s")
+        self.drafting = drafting
+        self.grid: list[tuple[str, str, list[forms.BoundField]]] = []
+        self.prepare(target)
+
+    @classmethod
+    def suits(cls, drafting: Drafting) -> bool:
+        return any(drafting.labelled(kind) for kind in cls.needs)
+
+    def prepare(self, target: str) -> None:
+        raise NotImplementedError
+
+    def save(self) -> None:
+        raise NotImplementedError
+
+    def plain_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if not field.name.startswith("quota-")]
+
+
+class ObjectForm(EditForm):
+    def prepare(self, target: str) -> None:
+        labelled = self.drafting.labelled(self.needs[0])
+        target = target if target in labelled else next(iter(labelled))
+        self.cluster, self.manifest = labelled[target]
+        self.fields["target"] = choice(labelled, label=self.needs[0], initial=target)
+        self.edits: dict[str, Callable[[Document, Any], Document]] = {}
+        self.add_fields()
+
+    def add_fields(self) -> None:
+        raise NotImplementedError
+
+    def add(self, name: str, field: forms.Field, edit: Callable[[Document, Any], Document]) -> None:
+        self.fields[name], self.edits[name] = field, edit
+
+    def add_weight(self, weight: float) -> None:
+        self.add(
+            "weight", ParsedField(parse_quantity, label="Fair-sharing weight", initial=f"{weight:g}"), edits.set_weight
+        )
+
+    def add_stop_policy(self, policy: str) -> None:
+        field = choice(get_args(kueue.StopPolicy), label="Stop policy", initial=policy)
+        self.add("stop", field, lambda document, value: edits.set_spec(document, stopPolicy=value))
+
+    def add_quotas(self) -> None:
+        for row, (flavor, quota) in enumerate(edits.quotas_of(self.manifest.document())):
+            for name in _QUOTA_FIELDS:
+                field = ParsedField(parse_quantity, required=name == "nominalQuota", initial=str(quota.get(name, "")))
+                field.widget.attrs |= {
+                    "class": "form-control form-control-sm",
+                    "aria-label": f"{name} of {quota['name']} in {flavor}",
+                }
+                self.add(f"quota-{row}-{name}", field, _quota_edit(flavor, quota["name"], name))
+            self.grid.append((flavor, quota["name"], [self[f"quota-{row}-{name}"] for name in _QUOTA_FIELDS]))
+
+    def save(self) -> None:
+        document = edits.applicable(self.manifest.document())
+        changed = [name for name in self.changed_data if name in self.edits]
+        for name in changed:
+            document = self.edits[name](document, self.cleaned_data[name])
+        if changed:
+            self.drafting.put(self.cluster, document)
+
+
+def _quota_edit(flavor: str, resource: str, field: edits.QuotaField) -> Callable[[Document, Any], Document]:
+    return lambda document, amount: edits.set_quota(document, flavor, resource, amount or None, field)
+
+
+def _by_keyword(edit: Callable[..., Document], keyword: str) -> Callable[[Document, Any], Document]:
+    return lambda document, value: edit(document, **{keyword: value})
+
+
+class ClusterQueueForm(ObjectForm):
+    title, needs = "Change a ClusterQueue", ("ClusterQueue",)
+
+    def add_fields(self) -> None:
+        spec = cast(kueue.ClusterQueue, self.manifest.value).spec
+        strategies = ("StrictFIFO", "BestEffortFIFO", PER_FLAVOR)
+        self.add(
+            "strategy",
+            choice(strategies, label="Queueing strategy", initial=spec.queueing_strategy),
+            edits.set_strategy,
+        )
+        modes = ("NoAdmissionFairSharing", BY_USAGE, WEIGHTED_SHARE)
+        self.add(
+            "sharing",
+            choice(modes, label="Sharing between LocalQueues", initial=spec.admission_mode),
+            edits.set_admission_mode,
+        )
+        self.add("cohort", forms.CharField(required=False, max_length=253, initial=spec.parent), edits.set_cohort)
+        self.add_weight(spec.weight)
+        self.add_stop_policy(spec.stop_policy)
+        preemption, fungibility = spec.preemption, spec.flavor_fungibility
+        for name, label, last, initial in (
+            ("within", "Preempt within the queue", ["LowerOrNewerEqualPriority"], preemption.within_cluster_queue),
+            ("reclaim", "Reclaim within the cohort", ["Any"], preemption.reclaim_within_cohort),
+            ("borrow", "Preempt to borrow", [], preemption.borrow_within_cohort.policy),
+        ):
+            field = choice(["Never", "LowerPriority", *last], label=label, initial=initial)
+            self.add(name, field, _by_keyword(edits.set_preemption, name))
+        for verb, stated in (("borrow", fungibility.when_can_borrow), ("preempt", fungibility.when_can_preempt)):
+            usual = stated if stated == "TryNextFlavor" else "MayStopSearch"
+            field = choice(["MayStopSearch", "TryNextFlavor"], label=f"When a flavor can {verb}", initial=usual)
+            self.add(f"can_{verb}", field, _by_keyword(edits.set_fungibility, f"can_{verb}"))
+        self.add_quotas()
+
+    def save(self) -> None:
+        super().save()
+        objects = self.drafting.clusters[self.cluster]
+        # The mode does nothing without its block in the Configuration.
+        if (
+            "sharing" in self.changed_data
+            and self.cleaned_data["sharing"] == BY_USAGE
+            and not objects.configuration.admission_fair_sharing
+        ):
+            self.drafting.put(self.cluster, with_usage_sharing(configuration_of(objects), objects))
+
+
+class CohortForm(ObjectForm):
+    title, needs = "Change a Cohort", ("Cohort",)
+
+    def add_fields(self) -> None:
+        spec = cast(kueue.Cohort, self.manifest.value).spec
+        self.add("parent", forms.CharField(required=False, max_length=253, initial=spec.parent), edits.set_cohort)
+        self.add_weight(spec.weight)
+        self.add_quotas()
+
+
+class LocalQueueForm(ObjectForm):
+    title, needs = "Change a LocalQueue", ("LocalQueue",)
+
+    def add_fields(self) -> None:
+        spec = cast(kueue.LocalQueue, self.manifest.value).spec
+        self.add_weight(spec.weight)
+        self.add_stop_policy(spec.stop_policy)
+
+
+class DispatcherForm(ObjectForm):
+    title, needs = "Change the dispatcher", ("MultiKueueConfig",)
+
+    def add_fields(self) -> None:
+        config = cast(kueue.MultiKueueConfig, self.manifest.value)
+        settings = self.drafting.clusters[self.cluster].configuration.multi_kueue
+        names = {
+            ALL_AT_ONCE: "All at once",
+            INCREMENTAL: "Incremental",
+            ORDERED: "Ordered (proposed)",
+            DYNAMIC_WEIGHT: "Dynamic weight (proposed)",
+        }
+        current = settings.dispatcher_name or (ORDERED if config.states_priorities else ALL_AT_ONCE)
+        self.fields["dispatcher"] = forms.ChoiceField(
+            choices=list(({current: current} | names).items()), initial=current
+        )
+        steps = settings.incremental_dispatcher_config
+        self.fields["step_size"] = forms.IntegerField(
+            min_value=1,
+            max_value=20,
+            required=False,
+            initial=steps and steps.step_size,
+            help_text="If incremental. Needs Kueue 0.19.",
+        )
+        workers = ", ".join(sorted(config.priorities, key=config.priorities.__getitem__))
+        field = forms.CharField(label="Workers, most preferred first", max_length=2000, initial=workers)
+        self.add("workers", field, lambda document, text: edits.set_workers(document, text.replace(",", " ").split()))
+        for name, key, parse in (
+            ("timeout", annotations.TIMEOUT, parse_duration),
+            ("threshold", annotations.THRESHOLD, annotations.parse_threshold),
+        ):
+            stated = config.metadata.annotations.get(key, "")
+            self.add(
+                name, ParsedField(parse, required=False, initial=stated, help_text="If ordered."), _annotation_edit(key)
+            )
+
+    def save(self) -> None:
+        super().save()
+        if {"dispatcher", "step_size"} & set(self.changed_data):
+            settings, chosen = configuration_of(self.drafting.clusters[self.cluster]), self.cleaned_data
+            self.drafting.put(
+                self.cluster, edits.set_dispatcher(settings, chosen["dispatcher"], step_size=chosen["step_size"])
+            )
+
+
+def _annotation_edit(key: str) -> Callable[[Document, Any], Document]:
+    return lambda document, text: (
+        edits.annotate(document, {key: text}) if text else edits.without_annotations(document, [key])
+    )
+
+
+FORMS: list[type[EditForm]] = [ClusterQueueForm, CohortForm, LocalQueueForm, DispatcherForm]

@@ -1,0 +1,83 @@
+"""The what-if page: one click for each study that applies, saved scenarios, and the comparisons so far."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from dispatch import what_if as scenarios
+from dispatch.comparisons import start_comparison
+from dispatch.models import SavedScenario, with_columns
+from kueueui.access import audit
+from kueueui.pages.snapshots import snapshot_page
+from kueueui.pages.what_if.common import RunForm, run_options, saved_scenario
+from queues.manifests.errors import InputError
+from queues.models import Snapshot
+
+
+def back_on_error(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Bad input leads back to the what-if page, with its message."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, snapshot: Snapshot, **parameters: Any) -> HttpResponse:
+        try:
+            return view(request, snapshot, **parameters)
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect("what-if", snapshot.pk)
+
+    return guarded
+
+
+@require_safe
+@snapshot_page
+def what_if(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
+    context = {
+        "snapshot": snapshot,
+        "studies": scenarios.offers(snapshot).items(),
+        "run_form": RunForm(),
+        "page": Paginator(SavedScenario.objects.defer("data"), 25).get_page(request.GET.get("page")),
+        "comparisons": snapshot.comparisons.prefetch_related(with_columns())[:20],
+    }
+    return render(request, "what_if/start.html", context)
+
+
+@require_POST
+@snapshot_page
+@back_on_error
+def compare_preset(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
+    options = run_options(request.POST, mode="") | {"created_by": request.user.get_username()}
+    return redirect(scenarios.compare_preset(snapshot, request.POST.get("preset", ""), **options))
+
+
+@require_POST
+@snapshot_page
+@back_on_error
+def compare_saved(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
+    drafts = [scenarios.saved_draft(saved_scenario(each)) for each in request.POST.getlist("saved")]
+    if not drafts:
+        raise InputError("Tick the scenarios to compare.")
+    for draft in drafts:
+        scenarios.preview(snapshot, draft.manifests)
+    options = run_options(request.POST) | {"created_by": request.user.get_username()}
+    return redirect(start_comparison(snapshot, drafts=drafts, **options))
+
+
+@require_POST
+def clone(request: HttpRequest, pk: int, saved: int) -> HttpResponse:
+    scenarios.clone(get_object_or_404(SavedScenario, pk=saved), request.user.get_username())
+    return redirect("what-if", pk)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int, saved: int) -> HttpResponse:
+    scenario = get_object_or_404(SavedScenario, pk=saved)
+    audit.record(request, "delete", scenario)
+    scenario.delete()
+    messages.success(request, f"Deleted “{scenario.name}”.")
+    return redirect("what-if", pk)

@@ -1,0 +1,25 @@
+"""`{% load what_if %}`."""
+
+from typing import Any
+
+from django import template
+from django.utils.html import format_html, format_html_join
+
+from dispatch.scenarios.presets import studies_for
+from dispatch.what_if import configuration
+from queues.models import Snapshot
+
+register = template.Library()
+
+
+@register.inclusion_tag("what_if/studies.html")
+def what_if_studies(snapshot: Snapshot) -> dict[str, Any]:
+    """A panel that starts, in one click, each comparison that applies to the snapshot."""
+    return {"snapshot": snapshot, "studies": studies_for(configuration(snapshot))}
+
+
+@register.filter
+def with_code(text: str) -> str:
+    """What stands between backticks is shown as code."""
+    parts = (format_html("<code>{}</code>", part) if index % 2 else part for index, part in enumerate(text.split("`")))
+    return format_html_join("", "{}", ((part,) for part in parts))

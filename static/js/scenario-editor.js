@@ -1,0 +1,56 @@
+// Puts Ace in place of the scenario's textarea, which stays the value that forms send.
+"use strict";
+{
+  const text = document.getElementById("manifests");
+  const host = Object.assign(document.createElement("div"), { className: "yaml-editor" });
+  text.after(host);
+  text.hidden = true;
+  const editor = ace.edit(host, {
+    value: text.value,
+    mode: "ace/mode/yaml",
+    useWorker: false,
+    tabSize: 2,
+    fontSize: 12,
+    showPrintMargin: false,
+    showFoldWidgets: false,
+    enableKeyboardAccessibility: true,
+    textInputAriaLabel: text.ariaLabel,
+    placeholder: "Manifests, as for kubectl apply",
+  });
+  let marker = null;
+
+  function followTheme() {
+    const dark = document.documentElement.dataset.bsTheme === "dark";
+    editor.setTheme(dark ? "ace/theme/github_dark" : "ace/theme/github_light_default");
+  }
+
+  function markProblem() {
+    const preview = document.getElementById("preview");
+    const row = preview.dataset.line - 1;
+    const problem = row >= 0 && preview.querySelector("[data-problem]");
+    editor.session.removeMarker(marker);
+    editor.session.setAnnotations(problem ? [{ row, type: "error", text: problem.textContent }] : []);
+    if (problem) marker = editor.session.addMarker(new ace.Range(row, 0, row, 1), "faulty", "fullLine");
+  }
+
+  editor.on("change", () => {
+    text.value = editor.getValue();
+    htmx.trigger(text, "edited");
+  });
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches("#edit-form, #edit-target")) htmx.trigger("#builder", "reload");
+  });
+  document.addEventListener("htmx:afterSwap", ({ target }) => {
+    // A form that shows an object's values must follow what is typed, or it would write the old ones back.
+    if (target.id === "preview" && editor.isFocused() && document.getElementById("edit-target")) {
+      htmx.trigger("#builder", "reload");
+    }
+    const written = document.querySelector("[data-new-text]");
+    if (written) editor.setValue(written.textContent, 1);
+    written?.remove();
+    markProblem();
+  });
+  document.addEventListener("themechange", followTheme);
+  followTheme();
+  markProblem();
+}

@@ -18,10 +18,10 @@ class Channel(filesystem.Channel):
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.mkdir(exist_ok=True)
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         draft = self.folder / f"{time.time_ns()}_{uuid.uuid4().hex}.draft"
         try:
-            draft.write_text(dumps(message))
+            draft.write_text(dumps(payload))
             draft.rename(draft.with_suffix(f".{queue}.msg"))
         finally:
             draft.unlink(missing_ok=True)
@@ -40,6 +40,6 @@ class Channel(filesystem.Channel):
 class Transport(filesystem.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, **kwargs: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **kwargs: Any) -> None:
         # A prefork worker acknowledges a finished task, and so frees its slot, only between two of these calls.
         super().drain_events(connection, timeout=self.polling_interval)

@@ -196,6 +196,15 @@ class RequeueState(Lenient):
     requeue_at: Time | None = None
 
 
+class Evictions(Lenient):
+    reason: str = ""
+    count: Count = 0
+
+
+class SchedulingStats(Lenient):
+    evictions: tuple[Evictions, ...] = ()
+
+
 class WorkloadStatus(Status):
     admission: RecordedAdmission | None = None
     admission_checks: tuple[CheckState, ...] = ()
@@ -205,6 +214,12 @@ class WorkloadStatus(Status):
     nominated_cluster_names: tuple[str, ...] = ()
     accumulated_past_execution_time_seconds: Count = 0
     v1beta1_past_execution: Count = field(default=0, name="accumulatedPastExexcutionTimeSeconds")
+    scheduling_stats: SchedulingStats | None = None
+
+    @property
+    def preemptions(self) -> int:
+        evictions = self.scheduling_stats.evictions if self.scheduling_stats else ()
+        return sum(each.count for each in evictions if each.reason == "Preempted")
 
     @property
     def past_execution_seconds(self) -> int:

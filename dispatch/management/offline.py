@@ -17,6 +17,8 @@ from queues.manifests.files import folder_files, read_file
 from queues.manifests.quantities import parse_duration
 from queues.manifests.reading import read_manifests, read_paths
 
+CHECK_FAILED = 3  # the exit status; bad input is 1
+
 
 def seconds(text: str) -> int:
     try:

@@ -20,14 +20,13 @@ from dispatch.analysis.metrics import Summary, summary
 from dispatch.analysis.report import about
 from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.analysis.tables import history
-from dispatch.management.offline import SnapshotCommand, _listed, read_scenario, together
+from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, _listed, read_scenario, together
 from dispatch.management.printing import print_table, printable
 from dispatch.scenarios.deletions import with_deletions
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import refuse_unless
 
-CHECK_FAILED = 3
 Scenarios = list[tuple[str, list[Manifest]]]
 
 

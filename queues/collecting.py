@@ -73,8 +73,7 @@ class _Cluster:
         info = {
             "apiVersion": "kueueui/v1",
             "kind": "DumpInfo",
-            "metadata": {"name": "default"},
-            "takenAt": datetime.now(UTC).replace(microsecond=0),
+            "metadata": {"name": "default", "creationTimestamp": datetime.now(UTC).replace(microsecond=0)},
             "forbidden": sorted(self.forbidden),
         }
         self.objects.extend(from_documents([info], "collect"))

@@ -9,6 +9,7 @@ from msgspec import inspect
 
 from queues.manifests import limits
 from queues.manifests.decoding import Decoder, Document, Manifest, configuration_in
+from queues.manifests.errors import refuse_unless
 from queues.manifests.kinds import all_kinds
 from queues.manifests.schema.base import KubeObject
 from queues.manifests.schema.configuration import manager_container
@@ -52,15 +53,20 @@ def keep(manifest: Manifest) -> Document:
     elif kind.kept_whole:
         _check_depth(kept, limits.MAX_NESTING)
     if manifest.kind == "Scenario":
-        _strip_scenario(kept, manifest.source)
+        for action, inner in applied_by(kept, manifest.source):
+            action["manifests"] = [keep(each) for each in inner]
     return kept
 
 
-def _strip_scenario(document: Document, source: str) -> None:
-    for edit in (document.get("spec") or {}).get("edits") or ():
-        if applied := edit.get("apply"):
-            inner = (Decoder().decode(msgspec.json.encode(each), source) for each in applied["manifests"])
-            applied["manifests"] = [keep(each) for each in inner if each]
+def applied_by(scenario: Document, source: str) -> Iterator[tuple[Document, list[Manifest]]]:
+    """Each `apply` of a Scenario, with the objects in it that are read."""
+    decoder = Decoder(first_suffix=3 << 18)
+    for index, edit in enumerate((scenario.get("spec") or {}).get("edits") or ()):
+        if action := edit.get("apply"):
+            decoded = (decoder.decode(msgspec.json.encode(each), source) for each in action["manifests"])
+            inner = [manifest for manifest in decoded if manifest]
+            refuse_unless(inner, f"spec.edits[{index}].apply.manifests", "has no kind that affects scheduling")
+            yield action, inner
 
 
 def _check_depth(value: Any, levels: int) -> None:

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
@@ -16,7 +16,7 @@ from queues.manifests.schema.base import KubeObject, Lenient, Metadata
 from queues.manifests.schema.configuration import Configuration, manager_container, read_controller
 from queues.manifests.schema.kueue import GROUP
 from queues.manifests.schema.workload import PodSets, Workload, validate_pod_sets
-from queues.manifests.spelling import refuse_slips
+from queues.manifests.spelling import meant, refuse_slips
 from queues.manifests.yaml_loading import AliasBudget, load_yaml, too_deep
 
 Document = dict[str, Any]
@@ -92,6 +92,7 @@ def _typed_decoder(kind: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(kind, dec_hook=_convert)
 
 
+_decode_workload = msgspec.json.Decoder(Workload, dec_hook=_convert).decode
 _decode_head = msgspec.json.Decoder(_Head).decode
 # Equal for structs that read the same, whatever else their texts held.
 fingerprint = msgspec.json.Encoder(order="deterministic", enc_hook=lambda value: type(value).__mro__[1](value)).encode
@@ -108,6 +109,7 @@ class Decoder:
         # Set when what was passed over is a List, whose items are the caller's to decode.
         self.met_list = False
         self.aliases = AliasBudget()
+        self._after_workload = False
         self._first_suffix = first_suffix
         self._pod_sets: dict[bytes, PodSets] = {}
         self._generated: Counter[str] = Counter()
@@ -115,7 +117,7 @@ class Decoder:
     def decode(self, json: Raw | bytes, source: str) -> Manifest | None:
         """None for a kind that is not read."""
         try:
-            return self._decode(json, source)
+            return (self._after_workload and self._tidy_workload(json, source)) or self._decode(json, source)
         except InputError as error:
             raise error.within(source, _subject(json)) from None
         except RecursionError:
@@ -123,12 +125,23 @@ class Decoder:
         except (UnicodeDecodeError, msgspec.DecodeError):
             raise InputError("has text that is not UTF-8, or a number that is out of range", source=source) from None
 
+    def _tidy_workload(self, json: Raw | bytes, source: str) -> Manifest | None:
+        """What follows a Workload is most often another, and guessing so saves a pass over its text."""
+        try:
+            workload = _decode_workload(json)
+        except msgspec.ValidationError:
+            return None
+        if workload.kind != "Workload" or _kind_of(workload.api_version, "Workload") is not Workload:
+            return None
+        return self._checked(workload, json, source)
+
     def _decode(self, json: Raw | bytes, source: str) -> Manifest | None:
         try:
             head = _decode_head(json)
         except msgspec.ValidationError:
             raise InputError("holds something that is not a Kubernetes object") from None
         kind = _kind_of(head.api_version, head.kind)
+        self._after_workload = kind is Workload
         if head.kind in ("ConfigMap", "Deployment") and (settings := self._settings(json, head.kind, source)):
             return settings
         if kind is None:
@@ -136,8 +149,11 @@ class Decoder:
             if not self.met_list:
                 self.skipped[head.kind[:63]] += 1
             return None
-        value: KubeObject = self._typed(json, kind, source)
-        if type(value) is Workload:
+        return self._checked(self._typed(json, kind, source), json, source)
+
+    def _checked(self, value: KubeObject, json: Raw | bytes, source: str) -> Manifest | None:
+        kind = type(value)
+        if isinstance(value, Workload):
             value.spec.pod_sets = self._shared_pod_sets(value, source)
         elif self.validate and not kind.kept_whole and not value.metadata.served:
             refuse_slips(getattr(value, "spec", None), msgspec.json.decode(json).get("spec"), "spec")
@@ -147,11 +163,11 @@ class Decoder:
             value.validate()
         metadata = value.metadata
         if kind is Configuration:
-            return Manifest(head.kind, "", "", value, json, source)
+            return Manifest(value.kind, "", "", value, json, source)
         if not metadata.name:
             return self._decode(self._with_generated_name(json, metadata), source)
         metadata.namespace = (metadata.namespace or "default") if kind.namespaced else ""
-        return Manifest(head.kind, metadata.namespace, metadata.name, value, json, source)
+        return Manifest(value.kind, metadata.namespace, metadata.name, value, json, source)
 
     def _typed(self, json: Raw | bytes, kind: Any, source: str, path: str = "") -> Any:
         try:
@@ -210,21 +226,25 @@ class Decoder:
         return msgspec.json.encode(document)
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _kind_of(api_version: str, kind: str) -> type[KubeObject] | None:
     for field, value in (("kind", kind), ("apiVersion", api_version)):
         if not value:
             raise InputError("is missing", field=field)
     group, _, version = api_version.rpartition("/")
     known = kind_named(kind)
-    if group.endswith(GROUP) and version not in ("v1alpha1", "v1beta1", "v1beta2"):
+    if known and group.endswith(GROUP) and version not in ("v1alpha1", "v1beta1", "v1beta2"):
         raise InputError(f"{api_version} is not a version that can be read: use v1beta1 or v1beta2", field="apiVersion")
     if known and known.group == group:
         return known
     if known and known.group.endswith(GROUP) and ("kueue" in group or not group):
         raise InputError(f"must be {known.group}/v1beta2 or v1beta1 for a {kind}", field="apiVersion")
-    if group == GROUP and (meant := {name.lower(): name for name in KIND_NAMES}.get(kind.lower().removesuffix("s"))):
-        raise InputError(f"{kind} is not a kind of Kueue's: did you mean {meant}?", field="kind")
+    if known and not group:
+        raise InputError(f"must start with {known.group}/ for a {kind}", field="apiVersion")
+    if not known and not kind.endswith("List"):
+        close = kind_named(meant(kind, tuple(KIND_NAMES)) or "")
+        if close and close.group == group:
+            raise InputError(f"{kind[:63]} is not a known kind: did you mean {close.__name__}?", field="kind")
     return None
 
 

@@ -16,13 +16,19 @@ _LOCATED = re.compile(r"(?P<problem>.*?)(?: - at `(?:key` in `)?\$\.?(?P<path>.*
 _UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 _MISSING = re.compile(r"Object missing required field `(.*)`")
 _STEP = re.compile(r"\[(\d+|\.\.\.)\]|([^.\[]+)")
-_TYPE_WORDS = {"object": "a map", "array": "a list", "str": "text", "int": "a whole number", "float": "a number"}
+_TYPE_WORDS = {
+    "object": "a map",
+    "array": "a list",
+    "str": "text",
+    "int": "a whole number",
+    "float": "a decimal number",
+}
 _MOST_UNKNOWN_FIELDS = 50
 
 
 def decode_untidy(json: Raw | bytes, kind: Any, decode: Callable[[bytes], Any], prefix: str) -> tuple[Any, list[str]]:
     """The typed value, and the paths of the unknown fields that were dropped to get it."""
-    document = _without_nulls(msgspec.json.decode(json))
+    document = _tidied(msgspec.json.decode(json))
     dropped: list[str] = []
     while True:
         try:
@@ -44,10 +50,13 @@ def decode_untidy(json: Raw | bytes, kind: Any, decode: Callable[[bytes], Any], 
         dropped.append(_join(place, name[:63]))
 
 
-def _without_nulls(value: Any) -> Any:
+def _tidied(value: Any) -> Any:
+    """Without nulls, and with `2.0` as `2`."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
     if isinstance(value, dict):
-        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
-    return [_without_nulls(each) for each in value] if isinstance(value, list) else value
+        return {key: _tidied(each) for key, each in value.items() if each is not None}
+    return [_tidied(each) for each in value] if isinstance(value, list) else value
 
 
 def _join(parent: str, child: str) -> str:

@@ -53,6 +53,8 @@ def as_utf8(data: bytes) -> bytes:
 def read_documents(data: bytes, progress: Callable[[float], None], budget: AliasBudget) -> Iterator[Raw | bytes]:
     """Every object of a YAML or JSON text, with Lists unpacked."""
     data = as_utf8(data)
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     if _TABLE_HEADER.search(data, 0, 4096) or _DESCRIPTION.match(data):
         raise InputError("is the table or description that kubectl prints for people; run `kubectl get` with `-o yaml`")
     for part in _parts(data):

@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from queues.manifests.decoding import Decoder, Manifest
-from queues.manifests.schema.base import KubeObject
+from queues.manifests.schema.base import KubeObject, epoch
 from queues.manifests.schema.configuration import Configuration
-
-if TYPE_CHECKING:
-    from queues.manifests.schema.info import DumpInfo
 
 SINGLE = "default"
 MANAGER = "manager"
@@ -86,7 +83,7 @@ class Dump:
     def taken_at(self) -> int | None:
         """When `collect` finished reading it, in seconds since the epoch. Other dumps do not say."""
         infos = [each for objects in self.clusters.values() for each in objects.manifests("DumpInfo")]
-        return max((int(cast("DumpInfo", each.value).taken_at.timestamp()) for each in infos), default=None)
+        return max(filter(None, (epoch(each.value.metadata.creation_timestamp) for each in infos)), default=None)
 
     def manifests(self) -> Iterator[tuple[str, Manifest]]:
         for cluster, objects in self.clusters.items():

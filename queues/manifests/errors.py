@@ -9,7 +9,9 @@ class InputError(Exception):
         self.field = field
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.source, self.subject, self.field, self.problem) if part)
+        text = ": ".join(part for part in (self.source, self.subject, self.field, self.problem) if part)
+        # The input's own text must not steer a terminal or start a line of a log.
+        return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
     def within(self, source: str, subject: str = "") -> "InputError":
         """The same error, with whatever it did not know of its place filled in."""

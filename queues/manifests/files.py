@@ -106,9 +106,10 @@ class Unpacker:
     def _gunzip(self, name: str, data: bytes) -> bytes:
         import gzip
 
-        with gzip.open(BytesIO(data)) as stream:
+        packed = BytesIO(data)
+        with gzip.open(packed) as stream:
             while block := stream.read(1 << 22):
-                self._spend(name, len(block))
+                self._spend(name, len(block), unread=len(data) - packed.tell())
             size = stream.tell()
             stream.seek(0)
             return stream.read(size)
@@ -147,9 +148,9 @@ class Unpacker:
         if self._files > limits.MAX_FILES:
             raise InputError(f"the input has more than {limits.MAX_FILES:,} files", source=name)
 
-    def _spend(self, name: str, size: int) -> None:
+    def _spend(self, name: str, size: int, unread: int = 0) -> None:
         self._unpacked += size
         if self._unpacked > limits.MAX_UNPACKED_BYTES:
             raise InputError(f"unpacks to more than {limits.MAX_UNPACKED_BYTES // limits.GIB} GiB", source=name)
-        if self._unpacked > max(64 << 20, self._packed * limits.MAX_COMPRESSION):
+        if self._unpacked > max(64 << 20, (self._packed - unread) * limits.MAX_COMPRESSION):
             raise InputError(f"unpacks to more than {limits.MAX_COMPRESSION} times its size", source=name)

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from io import StringIO
 from itertools import islice
 from typing import Any, NamedTuple, cast
+from unicodedata import combining, normalize
 
 from queues.manifests import limits
 from queues.manifests.decoding import Document
@@ -88,6 +89,8 @@ class TraceReader:
             self._namespaces[queue.name].append(queue.namespace)
 
     def workloads(self, source: str, text: str) -> Iterator[Document]:
+        if not text.strip():
+            raise InputError("is empty")
         header = find_header(text)
         self._check(source, header)
         times = []
@@ -166,7 +169,8 @@ class TraceReader:
         raise ValueError(f"{text[:40]!r} is neither a whole number nor a priority class in the input")
 
     def _unused_name(self, namespace: str, written: str, serial: int) -> str:
-        name = re.sub(r"[^a-z0-9.]+", "-", written.lower())[:200].strip("-.") or f"job-{serial}"
+        letters = "".join(each for each in normalize("NFKD", written[:400]) if not combining(each))
+        name = re.sub(r"[^a-z0-9.]+", "-", letters.lower())[:200].strip("-.") or f"job-{serial}"
         while (namespace, name) in self._names:
             name += f"-{serial}"
         self._names.add((namespace, name))

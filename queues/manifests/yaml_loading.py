@@ -11,6 +11,7 @@ from queues.manifests.errors import InputError
 _BARE_SIGN = re.compile(rb"(?<=[:-] )(=|<<)(?=\r?$)", re.MULTILINE)
 _ANCHOR = re.compile(rb"&(?<![^\s\[{,:]&)[\w-]")
 _TEMPLATE_MARK = re.compile(rb"\{\{|\{%")
+_STRAY_START = re.compile(rb"^ *(\t|```)", re.MULTILINE)
 _POSITION = re.compile(r"\bline (\d+)")
 # The loader's time grows with the square of the depth of brackets.
 _BRACKETS_WORTH_CHECKING = 2_000
@@ -69,6 +70,9 @@ def _explained(problem: str, text: bytes) -> InputError:
         if not (place := _POSITION.search(problem)) or abs(int(place[1]) - line) < 3:
             problem = f"is not valid YAML, and line {line} looks like a template: render it first"
             return UndefinedAlias(problem) if b"*" in text else InputError(problem)
+    if "cannot start any token" in problem and (stray := _STRAY_START.search(text)):
+        advice = "remove the Markdown fence" if stray[1] == b"```" else "indent with spaces, not tabs"
+        return InputError(f"is not valid YAML: line {line_at(text, stray.start())}: {advice}")
     # What follows a `*`, `&` or `!` may be a password that lacks its quotes.
     if quoted := re.fullmatch(r"(.* (alias|anchor|tag)) '(.*)'", problem, re.DOTALL):
         sign = {"alias": "*", "anchor": "&", "tag": ""}[quoted[2]]

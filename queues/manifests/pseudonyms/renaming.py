@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from queues.manifests.allowlist import keep
+from queues.manifests.allowlist import applied_by, keep
 from queues.manifests.decoding import Document, Manifest, configuration_in
 from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
 from queues.manifests.jobs import is_service, workloads_from_jobs
@@ -98,15 +98,16 @@ def pseudonymise(dump: Dump, table: Table) -> Dump:
 
 def _spelled_out(objects: Objects) -> list[tuple[Manifest, Document]]:
     """The objects, with whatever would be worked out from the look of a name written down instead."""
-    found = []
-    for manifest in [*objects, *workloads_from_jobs(objects).workloads]:
-        document = keep(manifest)
-        if isinstance(manifest.value, Workload):
-            _spell_out_origin(manifest.value, document["metadata"])
-        elif held := configuration_in(document):
-            document = held[1] | {"metadata": {"annotations": document["metadata"].get("annotations")}}
-        found.append((manifest, document))
-    return found
+    return [(manifest, _kept(manifest)) for manifest in [*objects, *workloads_from_jobs(objects).workloads]]
+
+
+def _kept(manifest: Manifest) -> Document:
+    document = keep(manifest)
+    if isinstance(manifest.value, Workload):
+        _spell_out_origin(manifest.value, document["metadata"])
+    elif held := configuration_in(document):
+        return held[1] | {"metadata": {"annotations": document["metadata"].get("annotations")}}
+    return document
 
 
 def _spell_out_origin(workload: Workload, metadata: Document) -> None:
@@ -131,6 +132,10 @@ class _Renamer:
         if manifest.kind == "Controller":
             return document | {"metadata": self.walk(document["metadata"], _type_of(Metadata))}
         renamed: Document = self.walk(document, _type_of(type(manifest.value)))
+        if manifest.kind == "Scenario":
+            actions = (edit["apply"] for edit in renamed.get("spec", {}).get("edits", ()) if "apply" in edit)
+            for action, (_, inner) in zip(actions, applied_by(document, manifest.source), strict=True):
+                action["manifests"] = [self.whole(each, _kept(each)) for each in inner]
         if manifest.kind == "ProvisioningRequestConfig":
             spec = document.get("spec") or {}
             renamed["spec"] = {name: spec[name] for name in ("managedResources", "retryStrategy") if name in spec}

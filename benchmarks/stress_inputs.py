@@ -1,6 +1,7 @@
 """Seeded inputs that stress one path of the engine each. Every one keeps its load as it grows."""
 
 import json
+import math
 import random
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,15 +12,16 @@ Objects = list[dict[str, object]]
 Clusters = dict[str, Objects]
 
 SIZES, ODDS = (1, 2, 4, 8), (4, 3, 2, 1)
-MEAN_GPUS, MEAN_RUNTIME, LOAD = 2.6, 1800, 0.9
-PREEMPTING = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}
+MEAN_GPUS, MEAN_RUNTIME, LOAD, WAVE = 2.6, 1800, 0.8, 6 * 3600
+# With both policies on, Kueue sooner or later preempts in a circle on these traces.
+RECLAIMING, PREEMPTING = {"reclaimWithinCohort": "Any"}, {"withinClusterQueue": "LowerPriority"}
 
 
 def trace(rng: random.Random, count: int, gpus: int) -> Iterator[dict[str, int]]:
-    """Poisson arrivals that keep this many GPUs 90% busy."""
+    """Arrivals in waves that keep this many GPUs 80% busy, and overload them at each crest."""
     time = 0.0
     for _ in range(count):
-        time += rng.expovariate(LOAD * gpus / (MEAN_GPUS * MEAN_RUNTIME))
+        time += rng.expovariate(LOAD * (1 + 0.6 * math.sin(math.tau * time / WAVE)) * gpus / (MEAN_GPUS * MEAN_RUNTIME))
         runtime = 1 + int(rng.expovariate(1 / MEAN_RUNTIME))
         size = rng.choices(SIZES, ODDS)[0]
         yield {"gpus": size, "at": int(time), "runtime": runtime, "priority": rng.choice((0, 0, 10, 100))}
@@ -50,8 +52,8 @@ def per_flavor_backlog(rng: random.Random, waiting: int) -> Clusters:
     return {"cluster": objects}
 
 
-def shares(rng: random.Random, workloads: int, local_queues: int, mode: str) -> Clusters:
-    gpus, preempts = 16 * local_queues, {"kueueui/share-preemption": "true"}
+def shares(rng: random.Random, workloads: int, local_queues: int, mode: str, preempt: str = "false") -> Clusters:
+    gpus, preempts = 16 * local_queues, {"kueueui/share-preemption": preempt}
     objects = b.queue("q", gpus, admissionScope={"admissionMode": mode}, annotations=preempts)
     objects += b.configuration(admissionFairSharing={"usageHalfLifeTime": "1h"})
     objects += b.flat(b.local_queue(f"t{i}", "q", fairSharing={"weight": 1 + i % 3}) for i in range(local_queues))
@@ -62,7 +64,7 @@ def shares(rng: random.Random, workloads: int, local_queues: int, mode: str) -> 
 
 def topology(rng: random.Random, workloads: int, nodes: int) -> Clusters:
     levels = ["block", "rack", "kubernetes.io/hostname"]
-    objects = b.queue("q", 8 * nodes, preemption={"withinClusterQueue": "LowerPriority"})
+    objects = b.queue("q", 8 * nodes, preemption=PREEMPTING)
     objects += b.flavor("default", topologyName="halls")
     objects += b.kube("Topology", "halls", spec={"levels": [{"nodeLabel": level} for level in levels]})
     objects += b.flat(b.node(f"n{i}", 8, block=f"b{i // 250}", rack=f"r{i // 25}") for i in range(nodes))
@@ -102,12 +104,15 @@ def karmada(rng: random.Random, bindings: int) -> Clusters:
 
 # Each takes a scale of 1 or 10.
 INPUTS: dict[str, Callable[[random.Random, int], Clusters]] = {
-    "BestEffortFIFO, 100,000 workloads": lambda rng, n: teams(rng, 10_000 * n, 20, preemption=PREEMPTING),
+    "BestEffortFIFO, 100,000 workloads": lambda rng, n: teams(rng, 10_000 * n, 20, preemption=RECLAIMING),
     "BestEffortFIFO, 1,000 queues": lambda rng, n: teams(rng, 10_000 * n, 100 * n, preemption=PREEMPTING),
     "StrictFIFO, 100,000 workloads": lambda rng, n: teams(rng, 10_000 * n, 20, strict=True),
     "StrictFIFO, 1,000 queues": lambda rng, n: teams(rng, 10_000 * n, 100 * n, strict=True),
     "StrictFIFOPerFlavor, 10,000 waiting": lambda rng, n: per_flavor_backlog(rng, 1000 * n),
     "WeightedShare, 200 LocalQueues": lambda rng, n: shares(rng, 5000 * n, 20 * n, "WeightedShare"),
+    "WeightedShare with preemption, 50 LocalQueues": lambda rng, n: shares(
+        rng, 1250 * n, 5 * n, "WeightedShare", "true"
+    ),
     "Admission fair sharing, 200 LocalQueues": (
         lambda rng, n: shares(rng, 5000 * n, 20 * n, "UsageBasedAdmissionFairSharing")
     ),

@@ -110,7 +110,11 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
             "DynamicResourceAllocation",
             f"Devices claimed through DRA are not modelled, and cost no quota here: {names}.",
         )
-    if elastic := [workload.key for workload in site.workloads if _ELASTIC in workload.source.metadata.annotations]:
+    if elastic := sorted(
+        f"{each.namespace}/{each.name}"
+        for each in site.objects.manifests("Workload")
+        if _ELASTIC in each.value.metadata.annotations
+    ):
         yield Caveat("ElasticJobs", f"Resizing is not modelled; each keeps its present size: {joined(elastic)}.")
     checks = {check.name: check for queue in site.cluster.queues.values() for check in queue.checks}
     if provisioning := [name for name, check in checks.items() if check.controller == kueue.PROVISIONING_CONTROLLER]:
@@ -145,7 +149,9 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
 
 
 def _proposed(name: str, outcome: Outcome) -> Caveat:
-    return Caveat("ProposedStrategy", f"{name} is proposed: no release of Kueue has it. {nearest(name, outcome.version)}")
+    return Caveat(
+        "ProposedStrategy", f"{name} is proposed: no release of Kueue has it. {nearest(name, outcome.version)}"
+    )
 
 
 def _controller(site: Site, outcome: Outcome) -> Iterator[Caveat]:
@@ -219,11 +225,15 @@ def _times(outcome: Outcome) -> Iterator[Caveat]:
 
 def _arrivals(arrivals: Arrivals, asked: int) -> Caveat:
     if not arrivals.models:
-        return Caveat("NoArrivals", "No work was assumed to arrive: the snapshot has no job that can run and end.", "times")
+        return Caveat(
+            "NoArrivals", "No work was assumed to arrive: the snapshot has no job that can run and end.", "times"
+        )
     count, rate = sum(map(len, arrivals.workloads.values())), "at the rate that the snapshot shows"
     rate += f", cut where that would ask for over {MOST_LOAD:.0%} of a quota" * arrivals.bounded
     cut = f" Over {duration(asked)} they would be too many to simulate." * (arrivals.seconds < asked)
-    text = f"{count:,} more workloads like {arrivals.models:,} of the snapshot's arrive over {duration(arrivals.seconds)}"
+    text = (
+        f"{count:,} more workloads like {arrivals.models:,} of the snapshot's arrive over {duration(arrivals.seconds)}"
+    )
     return Caveat("ArrivalsAssumed", f"Assumed: {text}, {rate}.{cut}", "times")
 
 

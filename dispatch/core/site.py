@@ -78,7 +78,7 @@ class Site:
         return workload
 
     def enqueue(self, workload: Workload) -> None:
-        workload.state = PENDING if workload.source.spec.active else INACTIVE
+        workload.state = PENDING if workload.active else INACTIVE
         if workload.shape and not workload.held_back and workload.state is PENDING:
             self.cluster.join(workload, workload.shape.queue)
 
@@ -165,7 +165,7 @@ class Site:
         if delay and self.pods_ready and delay > (timeout := self.pods_ready.timeout or delay):
             return self.after(admission, at + timeout, partial(self._time_out, admission))
         due = None if workload.runtime is None else at + delay + workload.runtime
-        limit = workload.source.spec.maximum_execution_time_seconds
+        limit = workload.time_limit
         if limit and (due is None or due > at + limit - workload.past_execution):
             self.after(admission, at + limit - workload.past_execution, partial(self.deactivate, admission))
         elif due is not None:

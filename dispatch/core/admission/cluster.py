@@ -4,12 +4,13 @@ from bisect import bisect_left, insort
 from collections.abc import Iterator
 
 from dispatch.core.admission.cycle import Arena, Decisions, run_cycle
+from dispatch.core.admission.orbits import Orbits, Trace
 from dispatch.core.admission.plans import Grant
 from dispatch.core.admission.preemption.candidates import victim_order
 from dispatch.core.admission.queues import ClusterQueue, Flavor, LocalQueue, Rules, Tree
 from dispatch.core.admission.quota import Node, Pair, charge, refund
 from dispatch.core.admission.topology.domains import Placement
-from dispatch.core.admission.workload import Admission, Memory, Workload
+from dispatch.core.admission.workload import Admission, Workload
 
 
 class Cluster:
@@ -26,7 +27,7 @@ class Cluster:
         self.heads_tried = 0
         self.has_news = False  # whether anything has happened since it last settled
         self.stirred: dict[Arena, None] = {}  # those whose next cycle may differ from their last
-        self._spinning: set[Arena] = set()  # those whose heads fail in the same way every cycle
+        self._orbits = Orbits()
 
     def pair(self, flavor: str, resource: str) -> Pair:
         if (flavor, resource) not in self.pairs:
@@ -103,37 +104,45 @@ class Cluster:
 
     def cycles_until_settled(self, now: int) -> Iterator[tuple[list[Admission], dict[Admission, Workload]]]:
         """Yield each cycle's reservations and victims. The caller releases the victims before asking for the next."""
-        traces: list[dict[Workload, Memory]] = []
-        while self.stirred or self._spinning:
+        stalled: list[tuple[Trace, int]] = []
+        while self.stirred or self._orbits:
             decisions = self._cycle()
-            if not decisions.heads and not self._spinning:
+            if not decisions.heads and not self._orbits:
                 break
             self.cycles += 1
             self.heads_tried += decisions.heads
             if decisions.reserved or decisions.victims:
-                traces = []
+                stalled = []
                 reserved = [self._reserve(e.workload, e.queue, e.grant, e.placements, now) for e in decisions.reserved]
                 yield reserved, decisions.victims
             elif decisions.parked:
-                traces = []
-            elif (trace := dict(decisions.memories)) in traces:
-                break
+                stalled = []
             else:
-                traces.append(trace)
+                stalled.append((decisions.memories, self._orbits.phase(self.cycles)))
+                if (first := stalled.index(stalled[-1])) < len(stalled) - 1:
+                    self._leave_in_orbit([trace for trace, _ in stalled[first + 1 :]])
+                    break
         self.has_news = False
 
     def _cycle(self) -> Decisions:
         decisions = Decisions(self.cycles + 1)
         arenas, self.stirred = self.stirred, {}
         for arena in arenas:
-            may_change = run_cycle(arena, decisions)
-            if self._spinning:
-                self._spinning.discard(arena)
-            if may_change or (arena.offering and not self.rules.shortcuts):
+            if arena in self._orbits:
+                self._orbits.leave(arena, self.cycles)
+            if run_cycle(arena, decisions) or (arena.offering and not self.rules.shortcuts):
                 self.stirred[arena] = None
             elif arena.offering:
-                self._spinning.add(arena)
+                self._orbits.enter(arena, [{}], decisions.number)
         return decisions
+
+    def _leave_in_orbit(self, traces: list[Trace]) -> None:
+        """The cycles have come full circle, and will go round it until something happens."""
+        while self.stirred and self.rules.shortcuts:
+            arena, _ = self.stirred.popitem()
+            heads = {queue.line.head() for queue in arena.offering}
+            own = [{head: memory for head, memory in trace.items() if head in heads} for trace in traces]
+            self._orbits.enter(arena, own, self.cycles)
 
     def _reserve(
         self, workload: Workload, queue: ClusterQueue, grant: Grant, placements: tuple[Placement, ...], now: int

@@ -38,7 +38,7 @@ class Decisions:
     parked: bool = False
     changes: int = 0  # counts whatever could make the next cycle differ
     heads: int = 0
-    memories: list[tuple[Workload, Memory]] = field(default_factory=list)
+    memories: dict[Workload, Memory] = field(default_factory=dict)
 
 
 def run_cycle(arena: Arena, decisions: Decisions) -> bool:
@@ -249,7 +249,7 @@ def _put_back(entry: Entry, skipped: bool, decisions: Decisions) -> None:
             queue.sticky = head
     elif entry.memory and queue.line.remembers_scans:
         head.memory, head.memory_stamp = entry.memory, (decisions.number, queue.generation)
-        decisions.memories.append((head, entry.memory))
+        decisions.memories[head] = entry.memory
         decisions.changes += 1
     elif not skipped:
         _park(head, queue, decisions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import lru_cache
-from math import inf
+from math import inf, lcm
 from typing import TYPE_CHECKING
 
 from queues.manifests.quantities import NANO, units_per_whole
@@ -108,16 +108,21 @@ class WeightedShare(Sharing):
         resources = {resource for group in queue.groups for resource in group.resources}
         self.reach = {resource: queue.total_of(resource, "ceiling") for resource in resources}
         self.active_weight = 0
+        self.reservations: dict[LocalQueue, dict[Admission, None]] = {}
+        # Shares are whole numbers of this many parts, so that they compare exactly.
+        self._parts = lcm(*filter(None, self.reach.values()))
+        self._parts_per_unit = {resource: self._parts // reach for resource, reach in self.reach.items() if reach}
 
-    def share(self, held: dict[str, int]) -> Fraction:
-        top, of = 0, 1
+    def _share(self, held: dict[str, int]) -> int:
+        top = 0
         for resource, amount in held.items():
-            if (reach := self.reach.get(resource)) and amount * of > top * reach:
-                top, of = amount, reach
-        return Fraction(top, of)
+            if (parts := amount * self._parts_per_unit.get(resource, 0)) > top:
+                top = parts
+        return top
 
-    def entitlement(self, local_queue: LocalQueue) -> Fraction:
-        return Fraction(_exact_weight(local_queue), self.active_weight or 1)
+    def excess(self, local_queue: LocalQueue, held: dict[str, int]) -> int:
+        """Its share at this usage less its entitlement, on a scale that holds while the same LocalQueues are active."""
+        return self._share(held) * (self.active_weight or 1) - _exact_weight(local_queue) * self._parts
 
     def count(self, local_queue: LocalQueue, change: int) -> None:
         was_active = local_queue.workloads > 0
@@ -126,12 +131,16 @@ class WeightedShare(Sharing):
 
     def hold(self, local_queue: LocalQueue, admission: Admission, sign: int) -> None:
         super().hold(local_queue, admission, sign)
+        if sign > 0:
+            self.reservations.setdefault(local_queue, {})[admission] = None
+        else:
+            del self.reservations[local_queue][admission]
         self.rank(local_queue)
 
     def rank(self, local_queue: LocalQueue) -> None:
-        share, weight = self.share(local_queue.held), _exact_weight(local_queue)
+        weight = _exact_weight(local_queue)
         # One division of integers, so that equal ratios tie exactly.
-        ratio = share.numerator * NANO / (share.denominator * weight) if weight else inf
+        ratio = self._share(local_queue.held) * NANO / (self._parts * weight) if weight else inf
         local_queue.standing = (not is_below(local_queue.held, local_queue.minimum), ratio)
         self.changed[local_queue] = None
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dispatch.core.admission.demand import Demand, Obstacle
-    from dispatch.core.admission.lines.best_effort import Lane
     from dispatch.core.admission.plans import Grant, Shape
     from dispatch.core.admission.queues import ClusterQueue, LocalQueue
     from dispatch.core.admission.topology.domains import Placement
@@ -27,12 +26,15 @@ EVICTED = "evicted"
 
 # For each step of a plan, the index of the flavor at which the next scan starts.
 Memory = tuple[int, ...]
+# What a line sorts by: a workload's rank, after its LocalQueue's standing where LocalQueues share.
+Place = tuple[float | str, ...]
 
 
 class Workload:
     """Times are seconds since the start of the run."""
 
     __slots__ = (
+        "active",
         "admission",
         "admissions",
         "backoffs",
@@ -40,7 +42,6 @@ class Workload:
         "demand",
         "flaw",
         "held_back",
-        "lane",
         "local_queue",
         "memory",
         "memory_stamp",
@@ -48,6 +49,7 @@ class Workload:
         "namespace",
         "offer",
         "past_execution",
+        "place",
         "priority",
         "queued",
         "rank",
@@ -56,14 +58,17 @@ class Workload:
         "shape",
         "source",
         "state",
+        "time_limit",
         "uid",
     )
 
     demand: Demand
     rank: tuple[int, int, str]  # the queue order: priority, queue time, uid
     priority: int
+    active: bool
+    time_limit: int | None
     memory_stamp: tuple[int, int]  # the cycle, and the queue's generation, when the memory was made
-    lane: Lane
+    place: Place
 
     def __init__(self, source: WorkloadObject, created: int, uid: str) -> None:
         self.source = source
@@ -95,7 +100,7 @@ class Workload:
         return self.rank[1]
 
     def queue_at(self, time: int) -> None:
-        self.rank = (-self.priority, time, self.uid)
+        self.place = self.rank = (-self.priority, time, self.uid)
 
 
 @dataclass(slots=True, eq=False)

@@ -1,8 +1,8 @@
 """Ties a workload to the queues of a cluster, and a recorded admission to its quota and Nodes."""
 
-from dispatch.core.admission.demand import Obstacle
+from dispatch.core.admission.demand import Demand, Obstacle
 from dispatch.core.admission.plans import Grant, PodSetGrant, Shape
-from dispatch.core.admission.queues import ClusterQueue
+from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.quota import Account
 from dispatch.core.admission.sharing import WeightedShare
 from dispatch.core.admission.topology.domains import Path, Placement
@@ -38,6 +38,7 @@ class Binder:
         workload.demand = demand = self.builder.requests.demand(spec.pod_sets, namespace, reclaimable)
         workload.priority = priority = spec.priority or 0
         workload.local_queue = local_queue = self.cluster.local_queues.get((namespace, spec.queue_name))
+        workload.active, workload.time_limit = spec.active, spec.maximum_execution_time_seconds
         workload.shape = None
         if local_queue is None:
             workload.held_back = Obstacle("LocalQueueMissing", spec.queue_name)
@@ -45,8 +46,11 @@ class Binder:
         workload.held_back = held_back or local_queue.held_back
         workload.flaw = local_queue.flaw or demand.violation
         if queue := local_queue.queue:
-            # Under WeightedShare, one team's failure must not park another team that is entitled to preempt.
-            key = (priority, demand.likeness, type(queue.sharing) is WeightedShare and local_queue)
+            key = (
+                priority,
+                demand.likeness,
+                queue.sharing and _fares_apart(queue, local_queue, demand) and local_queue,
+            )
             workload.shape = queue.shapes.get(key) or queue.shapes.setdefault(key, Shape(queue, priority, demand))
 
     def queue(self, name: str) -> ClusterQueue:
@@ -122,3 +126,9 @@ class Binder:
         return Admission(
             workload, queue, grant, placements, reserved_at, (workload.priority, -reserved_at, workload.uid)
         )
+
+
+def _fares_apart(queue: ClusterQueue, local_queue: LocalQueue, demand: Demand) -> bool:
+    """Under WeightedShare one team's failure must not park another's look-alike, wherever that might fare better."""
+    can_differ = queue.preempts_for_share or queue.preempts_own or queue.parent or queue.tree.has_topology
+    return isinstance(queue.sharing, WeightedShare) and bool(can_differ or local_queue.maximum or demand.pod_sets[1:])

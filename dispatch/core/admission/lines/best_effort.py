@@ -1,24 +1,25 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
-from dispatch.core.admission.lines import Line, by_rank
-from dispatch.core.admission.lines.strict import is_shut_out, remove_ranked
+from dispatch.core.admission.lines import Line
+from dispatch.core.admission.lines.strict import is_shut_out
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue
-from dispatch.core.admission.workload import Workload
+from dispatch.core.admission.workload import Place, Workload
 
 _FOR_EVER = 1 << 62
+_by_place = attrgetter("place")
 
 
 @dataclass(slots=True, eq=False)
 class Lane:
     """Workloads that are parked together: the look-alikes of a shape, or one flawed workload."""
 
-    line: Line
     shape: Shape
     workloads: list[Workload]
-    rank: tuple[int, int, str]  # of the first
+    place: Place  # of the first
     parked_until: int = 0  # a count of the tree's wakes
 
 
@@ -30,8 +31,8 @@ class BestEffortLine(Line):
     def __init__(self, queue: ClusterQueue) -> None:
         super().__init__(queue)
         self.tree = queue.tree
-        self.by_owner: dict[Shape | Workload, Lane] = {}
-        self.lanes: list[Lane] = []  # by rank
+        self.by_owner: dict[Shape | Workload | None, Lane] = {}
+        self.lanes: list[Lane] = []  # by place
         self.cursor = 0  # every lane before it is parked
         self.wakes = 0
         self.untried_outsiders: list[Lane] = []
@@ -41,63 +42,70 @@ class BestEffortLine(Line):
             yield from lane.workloads
 
     def join(self, workload: Workload) -> None:
-        shape = workload.shape
-        assert shape
-        owner = workload if workload.flaw else shape
+        owner = workload if workload.flaw else workload.shape
         lane = self.by_owner.get(owner)
         if lane is None:
-            lane = self.by_owner[owner] = Lane(self, shape, [workload], workload.rank)
+            assert workload.shape
+            lane = self.by_owner[owner] = Lane(workload.shape, [workload], workload.place)
             self._file(lane)
             if workload.flaw and is_shut_out(workload):
                 self.untried_outsiders.append(lane)
                 self._shut_out_look_alikes()
-        elif lane.workloads[-1].rank < workload.rank:
+        elif lane.workloads[-1].place < workload.place:
             lane.workloads.append(workload)
         else:
-            insort(lane.workloads, workload, key=by_rank)
-            if lane.workloads[0] is workload:
-                self._unfile(lane)
-                self._file(lane)
-        workload.lane = lane
+            insort(lane.workloads, workload, key=_by_place)
+            self._refile(lane)
 
     def leave(self, workload: Workload) -> None:
-        lane = workload.lane
+        owner = workload if workload.flaw else workload.shape
+        lane = self.by_owner[owner]
         workloads = lane.workloads
-        if workloads[0] is not workload:
-            return remove_ranked(workloads, workload)
-        del workloads[0]
+        del workloads[0 if workloads[0] is workload else bisect_left(workloads, workload.place, key=_by_place)]
         lanes, after = self.lanes, self.cursor + 1
         if not workloads:
             self._unfile(lane)
-            del self.by_owner[workload if workload.flaw else lane.shape]
+            del self.by_owner[owner]
         elif (
             after <= len(lanes)
             and lanes[after - 1] is lane
-            and (after == len(lanes) or workloads[0].rank < lanes[after].rank)
+            and (after == len(lanes) or workloads[0].place < lanes[after].place)
         ):
-            lane.rank = workloads[0].rank  # the usual case: the head's lane keeps its place
+            lane.place = workloads[0].place  # the usual case: the head's lane stays where it is
         else:
+            self._refile(lane)
+
+    def move(self, workload: Workload, place: Place) -> None:
+        lane = self.by_owner[workload if workload.flaw else workload.shape]
+        del lane.workloads[bisect_left(lane.workloads, workload.place, key=_by_place)]
+        workload.place = place
+        insort(lane.workloads, workload, key=_by_place)
+        self._refile(lane)
+
+    def _refile(self, lane: Lane) -> None:
+        if lane.place is not lane.workloads[0].place:
             self._unfile(lane)
+            lane.place = lane.workloads[0].place
             self._file(lane)
 
     def _file(self, lane: Lane) -> None:
-        lane.rank = lane.workloads[0].rank
-        index = bisect_left(self.lanes, lane.rank, key=by_rank)
+        index = bisect_left(self.lanes, lane.place, key=_by_place)
         self.lanes.insert(index, lane)
         if index < self.cursor:
             self.cursor = index
 
     def _unfile(self, lane: Lane) -> None:
-        index = bisect_left(self.lanes, lane.rank, key=by_rank)
+        index = bisect_left(self.lanes, lane.place, key=_by_place)
         del self.lanes[index]
         if index < self.cursor:
             self.cursor -= 1
 
     def head(self) -> Workload | None:
-        wakes, lanes, sticky = self.tree.wakes, self.lanes, self.queue.sticky
-        if sticky is not None and sticky.lane.line is self and sticky.lane.shape.failed_at != wakes:
-            return sticky
-        index = self.cursor
+        sticky = self.queue.sticky
+        return sticky if sticky is not None and self.is_ready(sticky) else self.first_ready()
+
+    def first_ready(self) -> Workload | None:
+        wakes, lanes, index = self.tree.wakes, self.lanes, self.cursor
         if self.wakes != wakes:
             self.wakes, index = wakes, 0
         end = len(lanes)
@@ -110,11 +118,15 @@ class BestEffortLine(Line):
         self.cursor = end
         return None
 
+    def is_ready(self, workload: Workload) -> bool:
+        lane = self.by_owner[workload if workload.flaw else workload.shape]
+        return lane.shape.failed_at != self.tree.wakes and lane.parked_until <= self.tree.wakes
+
     def park(self, head: Workload) -> bool:
-        if head.flaw is None:
-            head.lane.shape.failed_at = self.tree.wakes
-        else:
-            head.lane.parked_until = _FOR_EVER if is_shut_out(head) else self.tree.wakes + 1
+        if head.flaw:
+            self.by_owner[head].parked_until = _FOR_EVER if is_shut_out(head) else self.tree.wakes + 1
+        elif head.shape:
+            head.shape.failed_at = self.tree.wakes
         if self.untried_outsiders:
             self._shut_out_look_alikes()
         return True
@@ -127,5 +139,4 @@ class BestEffortLine(Line):
         self.untried_outsiders = [lane for lane in self.untried_outsiders if lane.parked_until != _FOR_EVER]
 
     def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:
-        parked = workload.lane.shape.failed_at == self.tree.wakes or workload.lane.parked_until > self.tree.wakes
-        return None if parked or head is workload else head
+        return head if head is not workload and self.is_ready(workload) else None

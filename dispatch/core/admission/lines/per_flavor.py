@@ -9,9 +9,7 @@ from dispatch.core.admission.lines.strict import is_shut_out, remove_ranked
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account
-from dispatch.core.admission.workload import Workload
-
-Place = tuple[tuple[bool, float], tuple[int, int, str]]
+from dispatch.core.admission.workload import Place, Workload
 
 
 class PerFlavorLine(Line):
@@ -48,7 +46,7 @@ class PerFlavorLine(Line):
             del self.lanes[key]
 
     def _place(self, workload: Workload) -> Place:
-        return (workload.local_queue.standing if workload.local_queue else (False, 0.0)), workload.rank
+        return (*workload.local_queue.standing, *workload.rank) if workload.local_queue else workload.rank
 
     def head(self) -> Workload | None:
         turns = [(self._place(lane[0]), lane[0], lane) for key, lane in self.lanes.items() if key is not None]

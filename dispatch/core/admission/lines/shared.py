@@ -1,97 +1,127 @@
-from collections.abc import Iterator
-from heapq import heapify, heappop, heappush
+"""The two stock strategies where LocalQueues share a ClusterQueue: the one that stands lowest goes first."""
 
-from dispatch.core.admission.lines import Line
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from itertools import islice
+
+from dispatch.core.admission.lines import Line, by_rank
+from dispatch.core.admission.lines.best_effort import BestEffortLine
+from dispatch.core.admission.lines.strict import StrictLine, remove_ranked
+from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.sharing import Sharing
-from dispatch.core.admission.workload import Workload
-
-# Standing, not sticky, rank: a rank is unique, and the serial number tells a LocalQueue's latest claim from stale ones.
-Claim = tuple[tuple[bool, float], bool, tuple[int, int, str], int, LocalQueue]
+from dispatch.core.admission.workload import Place, Workload
 
 
-class SharedLine(Line):
-    """A line of the queue's own strategy for each LocalQueue; the head of the one that stands lowest goes first."""
+def _team(workload: Workload) -> LocalQueue:
+    assert workload.local_queue
+    return workload.local_queue
 
-    def __init__(self, queue: ClusterQueue, sharing: Sharing, strategy: type[Line]) -> None:
+
+def _place(workload: Workload) -> Place:
+    return *_team(workload).standing, *workload.rank
+
+
+class SharedStrictLine(Line):
+    def __init__(self, queue: ClusterQueue, sharing: Sharing) -> None:
         super().__init__(queue)
         self.sharing = sharing
-        self.has_sticky_head = strategy.has_sticky_head
-        self.lines = {local_queue: strategy(queue) for local_queue in queue.local_queues}
-        self.claims: list[Claim] = []
-        self.latest: dict[LocalQueue, int] = {}
-        self.serial = 0
-        self.wakes = 0
-        self.sticky: Workload | None = None
-        self.stepped_aside: dict[LocalQueue, None] = {}  # whose first workload was parked since the last wake
+        self.lines = {team: StrictLine(queue) for team in queue.local_queues}
+        self.heads: list[tuple[Place, Workload]] = []  # of each LocalQueue that has one, in order
+        self.places: dict[LocalQueue, Place] = {}
 
     def __iter__(self) -> Iterator[Workload]:
         for line in self.lines.values():
             yield from line
 
-    def _line_of(self, workload: Workload) -> Line:
-        assert workload.local_queue
-        self.sharing.changed[workload.local_queue] = None
-        return self.lines[workload.local_queue]
+    def _touch(self, workload: Workload) -> Line:
+        self.sharing.changed[_team(workload)] = None
+        return self.lines[_team(workload)]
 
     def join(self, workload: Workload) -> None:
-        self._line_of(workload).join(workload)
+        self._touch(workload).join(workload)
 
     def leave(self, workload: Workload) -> None:
-        self._line_of(workload).leave(workload)
+        self._touch(workload).leave(workload)
 
     def park(self, head: Workload) -> bool:
-        return self._line_of(head).park(head)
+        return self._touch(head).park(head)
 
     def head(self) -> Workload | None:
-        self._refresh()
-        while self.claims:
-            *_, rank, serial, local_queue = self.claims[0]
-            if self.latest.get(local_queue) != serial:
-                heappop(self.claims)
-                continue
-            head = self.lines[local_queue].head()
-            if head is not None and head.rank == rank:
-                return head
-            # Its first workload was parked as a look-alike of another LocalQueue's.
-            heappop(self.claims)
-            self._claim(local_queue)
-        return None
-
-    def _refresh(self) -> None:
-        changed, queue = self.sharing.changed, self.queue
-        if self.wakes != queue.tree.wakes:
-            self.wakes = queue.tree.wakes
-            changed.update(self.stepped_aside)
-            self.stepped_aside = {}
-        if self.sticky is not queue.sticky:
-            changed.update(
-                {each.local_queue: None for each in (self.sticky, queue.sticky) if each and each.local_queue}
-            )
-            self.sticky = queue.sticky
-        for local_queue in changed:
-            self._claim(local_queue)
-        changed.clear()
-        if len(self.claims) > 4 * len(self.lines):
-            self.claims = [claim for claim in self.claims if self.latest.get(claim[4]) == claim[3]]
-            heapify(self.claims)
-
-    def _claim(self, local_queue: LocalQueue) -> None:
-        line = self.lines.get(local_queue)
-        head = line.head() if line is not None else None
-        if self.has_sticky_head and local_queue.workloads:
-            self.stepped_aside[local_queue] = None
-        if head is None or self.sharing.bars(head):
-            self.latest.pop(local_queue, None)
-            return
-        self.serial += 1
-        self.latest[local_queue] = self.serial
-        heappush(
-            self.claims, (local_queue.standing, head is not self.queue.sticky, head.rank, self.serial, local_queue)
-        )
+        for team in self.sharing.changed:
+            if team in self.places:
+                del self.heads[bisect_left(self.heads, (self.places.pop(team),))]
+            if team in self.lines and (head := self.lines[team].head()) and not self.sharing.bars(head):
+                self.places[team] = _place(head)
+                insort(self.heads, (self.places[team], head))
+        self.sharing.changed.clear()
+        return self.heads[0][1] if self.heads else None
 
     def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:
-        assert workload.local_queue
-        line = self.lines[workload.local_queue]
-        first = line.head()
-        return line.blocker(workload, first if first is not None and self.sharing.bars(first) else head)
+        first = self.lines[_team(workload)].head()
+        return super().blocker(workload, first if first and self.sharing.bars(first) else head)
+
+
+class SharedBestEffortLine(BestEffortLine):
+    """A lane has only each LocalQueue's first look-alike, so a new standing moves a few workloads, not all."""
+
+    def __init__(self, queue: ClusterQueue, sharing: Sharing) -> None:
+        super().__init__(queue)
+        self.sharing = sharing
+        self.teams: dict[LocalQueue, dict[Shape | Workload | None, list[Workload]]] = {}
+        self.capped: dict[LocalQueue, Workload] = {}  # by whom, when the head was last sought
+
+    def __iter__(self) -> Iterator[Workload]:
+        for look_alikes in self.teams.values():
+            for workloads in look_alikes.values():
+                yield from workloads
+
+    def join(self, workload: Workload) -> None:
+        owner = workload if workload.flaw else workload.shape
+        workloads = self.teams.setdefault(_team(workload), {}).setdefault(owner, [])
+        insort(workloads, workload, key=by_rank)
+        if workloads[0] is workload:
+            self._enter(workload)
+            if len(workloads) > 1:
+                super().leave(workloads[1])
+
+    def leave(self, workload: Workload) -> None:
+        owner, look_alikes = workload if workload.flaw else workload.shape, self.teams[_team(workload)]
+        workloads = look_alikes[owner]
+        if workloads[0] is workload:
+            if len(workloads) > 1:
+                self._enter(workloads[1])
+            super().leave(workload)
+        remove_ranked(workloads, workload)
+        if not workloads:
+            del look_alikes[owner]
+
+    def _enter(self, workload: Workload) -> None:
+        workload.place = _place(workload)
+        super().join(workload)
+
+    def head(self) -> Workload | None:
+        if changed := self.sharing.changed:
+            for team in changed:
+                for workloads in self.teams.get(team, {}).values():
+                    self.move(workloads[0], _place(workloads[0]))
+            changed.clear()
+        self.capped = {}
+        sticky = self.queue.sticky
+        if sticky and not (self.is_ready(sticky) and self._is_allowed(sticky)):
+            sticky = None
+        first = self.first_ready()
+        if first and not self._is_allowed(first):
+            # A LocalQueue with a maximum has shapes of its own, so passing over a lane passes over nobody else.
+            firsts = (lane.workloads[0] for lane in islice(self.lanes, self.cursor + 1, None))
+            first = next((each for each in firsts if self.is_ready(each) and self._is_allowed(each)), None)
+        return sticky if sticky and (not first or _team(sticky).standing <= _team(first).standing) else first
+
+    def _is_allowed(self, workload: Workload) -> bool:
+        team = _team(workload)
+        if team.maximum and team not in self.capped and self.sharing.bars(workload):
+            self.capped[team] = workload
+        return team not in self.capped
+
+    def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:
+        return super().blocker(workload, self.capped.get(_team(workload), head))

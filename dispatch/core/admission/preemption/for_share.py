@@ -1,12 +1,16 @@
 """Preemption between LocalQueues under the proposed WeightedShare."""
 
-from fractions import Fraction
+from heapq import heapify, heappop, heappush
+from typing import cast
 
 from dispatch.core.admission.preemption.candidates import Test, mask_of, restore, take_out, trim
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.quota import Pair
 from dispatch.core.admission.sharing import WeightedShare, is_below, plus
 from dispatch.core.admission.workload import Admission, Workload
+
+# Of a LocalQueue: minus its excess, the victim order of its next candidate, what it holds, and its candidates from there.
+Prey = tuple[int, tuple[int, int, str], dict[str, int], list[Admission]]
 
 
 def search(preemptor: Workload, queue: ClusterQueue, contested: tuple[Pair, ...], fits: Test) -> list[Admission] | None:
@@ -16,40 +20,51 @@ def search(preemptor: Workload, queue: ClusterQueue, contested: tuple[Pair, ...]
     wanted = plus(ours.held, asked)
     named = [resource for resource in ours.minimum if asked.get(resource)]
     meets_minimum = bool(named) and all(wanted[resource] <= ours.minimum[resource] for resource in named)
-    if not meets_minimum and sharing.share(wanted) > sharing.entitlement(ours):
+    if not meets_minimum and sharing.excess(ours, wanted) > 0:
         return None
 
-    mask = mask_of(contested)
-    candidates: dict[LocalQueue, list[Admission]] = {}
-    for admission in reversed(queue.running):
-        theirs = admission.workload.local_queue
-        if (
-            theirs
-            and theirs is not ours
-            and admission.victim_order[0] <= preemptor.priority
-            and admission.grant.pairs & mask
-        ):
-            candidates.setdefault(theirs, []).append(admission)
-    held = {each: each.held for each in candidates}
-    excess: dict[LocalQueue, Fraction] = {each: sharing.share(each.held) - sharing.entitlement(each) for each in held}
-
+    prey = list(_prey(queue, sharing, preemptor.priority, mask_of(contested), meets_minimum))
     removed = []
-    while above := [each for each in candidates if excess[each] > 0 and candidates[each]]:
-        theirs = min(above, key=lambda each: (-excess[each], candidates[each][-1].victim_order))
-        admission = candidates[theirs].pop()
-        left = plus(held[theirs], admission.grant.charges, sign=-1)
-        excess_left = sharing.share(left) - sharing.entitlement(theirs)
-        lowered = {
-            resource: floor
-            for resource, floor in theirs.minimum.items()
-            if left.get(resource) != held[theirs].get(resource)
-        }
-        if is_below(left, lowered) or (excess_left < 0 and not meets_minimum):
+    while prey:
+        shortfall, _, held, (admission, *rest) = heappop(prey)
+        theirs = cast(LocalQueue, admission.workload.local_queue)
+        if theirs is ours:
             continue
-        held[theirs], excess[theirs] = left, excess_left
-        take_out(admission)
-        removed.append(admission)
-        if fits():
-            return trim(removed, fits)
+        if (left := _left_without(sharing, admission, held, meets_minimum)) is not None:
+            take_out(admission)
+            removed.append(admission)
+            if fits():
+                return trim(removed, fits)
+            held, shortfall = left, -sharing.excess(theirs, left)
+        if rest and shortfall < 0:
+            heappush(prey, (shortfall, rest[0].victim_order, held, rest))
     restore(removed)
     return None
+
+
+def _left_without(
+    sharing: WeightedShare, admission: Admission, held: dict[str, int], for_minimum: bool
+) -> dict[str, int] | None:
+    """What the victim's LocalQueue would keep; None if that is less than it is promised."""
+    theirs = cast(LocalQueue, admission.workload.local_queue)
+    left = plus(held, admission.grant.charges, sign=-1)
+    lowered = {
+        resource: floor for resource, floor in theirs.minimum.items() if left.get(resource) != held.get(resource)
+    }
+    return None if is_below(left, lowered) or (not for_minimum and sharing.excess(theirs, left) < 0) else left
+
+
+def _prey(queue: ClusterQueue, sharing: WeightedShare, priority: int, pairs: int, for_minimum: bool) -> list[Prey]:
+    """A heap of the LocalQueues above their entitlement. Searches share it while nothing changes."""
+    key = (sharing, sharing.active_weight, priority, pairs, for_minimum)
+    if key not in queue.tree.cache:
+        prey: list[Prey] = []
+        for theirs, admissions in sharing.reservations.items():
+            if (excess := sharing.excess(theirs, theirs.held)) > 0:
+                allowed = (each for each in admissions if each.victim_order[0] <= priority and each.grant.pairs & pairs)
+                candidates = sorted(allowed, key=lambda each: each.victim_order)
+                if any(_left_without(sharing, each, theirs.held, for_minimum) is not None for each in candidates):
+                    prey.append((-excess, candidates[0].victim_order, theirs.held, candidates))
+        heapify(prey)
+        queue.tree.cache[key] = prey
+    return cast(list[Prey], queue.tree.cache[key])

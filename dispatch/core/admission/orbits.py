@@ -1,0 +1,38 @@
+"""Arenas whose heads are tried in every cycle and never get anywhere. Their cycles are counted, not run."""
+
+from collections import Counter
+from math import lcm
+
+from dispatch.core.admission.cycle import Arena
+from dispatch.core.admission.workload import Memory, Workload
+
+# The scan memory that each head of a cycle ended with.
+Trace = dict[Workload, Memory]
+
+
+class Orbits(dict[Arena, tuple[list[Trace], int]]):
+    """By arena: the traces that it goes round, and the cycle in which it had the last of them."""
+
+    def __init__(self) -> None:
+        self._periods: Counter[int] = Counter()
+
+    def phase(self, cycle: int) -> int:
+        """Equal for two cycles exactly when all these arenas end them alike."""
+        return cycle % lcm(*self._periods)
+
+    def enter(self, arena: Arena, traces: list[Trace], cycle: int) -> None:
+        period = next(n for n in range(1, len(traces) + 1) if traces[n:] + traces[:n] == traces)
+        self[arena] = traces[-period:], cycle
+        self._periods[period] += 1
+
+    def leave(self, arena: Arena, cycle: int) -> None:
+        """Give its heads the memory that they would have after this cycle."""
+        traces, since = self.pop(arena)
+        self._periods[len(traces)] -= 1
+        if not self._periods[len(traces)]:
+            del self._periods[len(traces)]
+        for head in traces[-1]:
+            head.memory = None
+        for head, memory in traces[(cycle - since - 1) % len(traces)].items():
+            if head.queued:
+                head.memory, head.memory_stamp = memory, (cycle, head.memory_stamp[1])

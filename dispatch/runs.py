@@ -57,8 +57,6 @@ def options_for(snapshot: Snapshot, mode: str, **chosen: Any) -> "RunOptions":
         stated["version"] = snapshot.kueue_version
     if snapshot.typical_runtime:
         stated["default_runtime"] = int(parse_duration(snapshot.typical_runtime))
-    if mode != "forecast":
-        chosen.pop("keep_arriving", None)
     return msgspec.convert(stated | chosen, RunOptions)
 
 

@@ -79,8 +79,12 @@ def compare_preset(snapshot: Snapshot, preset: str, mode: str = "", **fields: An
     """`preset` names one, or a study. `fields` are those of `start_comparison`; work keeps arriving unless they say."""
     drafts = preset_drafts(snapshot, preset)
     study = presets.STUDIES.get(preset) or presets.PRESETS[preset][0]
-    fields = {"name": study.title if preset == study.name else "", "keep_arriving": presets.KEEP_ARRIVING} | fields
-    return start_comparison(snapshot, mode or study.mode, drafts, **fields)
+    mode = mode or study.mode
+    usual = {
+        "name": study.title if preset == study.name else "",
+        "keep_arriving": presets.KEEP_ARRIVING if mode == Mode.FORECAST else None,
+    }
+    return start_comparison(snapshot, mode, drafts, **usual | fields)
 
 
 def saved_draft(saved: SavedScenario) -> Draft:

@@ -78,7 +78,7 @@ class Load:
             wanted = set(selector.names)
             known = {name for each in chosen for name in self._names(each)}
             for name in sorted(wanted - known):
-                raise missing("such workload or job as", name, known, f"{path}.names")
+                raise missing("workload or job", name, known, f"{path}.names")
             chosen = [each for each in chosen if not wanted.isdisjoint(self._names(each))]
         if selector.only_flavor:
             chosen = list(filter(self._pinned_to(selector.only_flavor, f"{path}.onlyFlavor"), chosen))

@@ -7,7 +7,6 @@
   text.hidden = true;
   const editor = ace.edit(host, {
     value: text.value,
-    mode: "ace/mode/yaml",
     useWorker: false,
     tabSize: 2,
     fontSize: 12,
@@ -17,6 +16,8 @@
     textInputAriaLabel: text.ariaLabel,
     placeholder: "Manifests, as for kubectl apply",
   });
+  // Only now, since a mode starts a worker unless that is off already, and the content security policy forbids one.
+  editor.session.setMode("ace/mode/yaml");
   let marker = null;
 
   function followTheme() {

@@ -18,9 +18,7 @@ HOUR = 3600
 
 
 class RunForm(forms.Form):
-    mode = forms.ChoiceField(
-        choices=[(Mode.NOW, "Now"), (Mode.FORECAST, "Forecast"), (Mode.REPLAY, "Replay")], required=False
-    )
+    mode = forms.ChoiceField(choices=Mode.choices, required=False)
     keep_arriving = forms.TypedChoiceField(
         coerce=int,
         required=False,
@@ -39,11 +37,10 @@ def run_options(data: QueryDict, mode: str = Mode.FORECAST) -> dict[str, Any]:
     form = RunForm(data)
     if not form.is_valid():
         raise InputError("Choose a mode and a time for which work keeps arriving from those offered.")
-    seconds = form.cleaned_data["keep_arriving"]
-    return {
-        "mode": form.cleaned_data["mode"] or mode,
-        "keep_arriving": KEEP_ARRIVING if seconds == "" else seconds or None,
-    }
+    mode, seconds = form.cleaned_data["mode"] or mode, form.cleaned_data["keep_arriving"]
+    # The choice of arrivals is sent even while another mode hides it.
+    arrives = seconds != "" and mode in ("", Mode.FORECAST)
+    return {"mode": mode} | ({"keep_arriving": seconds or None} if arrives else {})
 
 
 def _id(text: str) -> int:

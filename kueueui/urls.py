@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("kueueui.pages.workloads")),
     path("", include("kueueui.pages.run")),
     path("", include("kueueui.pages.what_if")),
+    path("", include("kueueui.pages.fleets")),
     path("", include("kueueui.pages.comparison")),
     path("", include("kueueui.pages.comparison_actions")),
     path("api/", include("kueueui.api.urls")),

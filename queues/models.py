@@ -74,6 +74,18 @@ class Snapshot(Job):
         kinds: dict[str, int] = self.kept[self.clusters[0]] if self.kept else {}
         return kinds.get("Workload", 0) + kinds.get("ResourceBinding", 0)
 
+    @property
+    def holds(self) -> dict[str, bool]:
+        """Which pages have something to show."""
+        kinds: dict[str, int] = self.kept[self.clusters[0]] if self.kept else {}
+        karmada = not kinds.keys().isdisjoint(["Cluster", "ResourceBinding", "ClusterResourceBinding"])
+        return {
+            "karmada": karmada,
+            "kueue": not karmada or not kinds.keys().isdisjoint(["ClusterQueue", "LocalQueue", "Workload"]),
+            "fleet": "MultiKueueConfig" in kinds or len(self.kept) > 1,
+            "shares": kinds.get("LocalQueue", 0) > kinds.get("ClusterQueue", 0) > 0,
+        }
+
     def discard_input(self) -> None:
         self.upload_parts.all().delete()
 

@@ -1,13 +1,15 @@
 """Karmada's answer for a whole fleet, on apply and after a rebalance."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from dispatch.analysis.karmada import fragmentation, moves, running
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amount, counted
+from dispatch.analysis.units import amount, counted, figure
 from dispatch.core.fleet.karmada import Placement, schedule
 from queues.manifests.dump import Objects
 from queues.manifests.schema.karmada import Cluster
@@ -20,6 +22,11 @@ STRATEGIES = {
 }
 
 
+class Stages(NamedTuple):
+    on_apply: list[Placement]
+    rebalanced: list[Placement]
+
+
 class MemberState(Struct, rename="camel"):
     """CPU is in millicores, the rest in whole units."""
 
@@ -28,6 +35,17 @@ class MemberState(Struct, rename="camel"):
     left: dict[str, int]  # below zero where the bindings together overbook it
     stranded_cpu: int
     stranded_memory: int
+
+    @property
+    def room(self) -> list[tuple[str, int, int]]:
+        return [(name, self.left.get(name, 0), self.allocatable.get(name, 0)) for name in ("cpu", "memory")]
+
+    @property
+    def stranded(self) -> str:
+        """At most one of the two is."""
+        if self.stranded_cpu:
+            return amount("cpu", self.stranded_cpu)
+        return figure("memory", self.stranded_memory) if self.stranded_memory else ""
 
 
 class Stage(Struct, rename="camel"):
@@ -92,15 +110,15 @@ def objects_of(outcome: Outcome) -> Objects:
     return outcome.edited.clusters[outcome.dump.home_name]
 
 
-def rebalanced(outcome: Outcome) -> list[Placement]:
-    """In the order of `outcome.placements`."""
-    if outcome.edited.rebalance or not outcome.placements:
-        return outcome.placements
-    return schedule(outcome.dump.home, objects_of(outcome), rebalance=True)
+def stages(outcome: Outcome) -> Stages:
+    """One of the two is the run's own answer, by whether its scenario rebalances."""
+    own, rebalances = outcome.placements, outcome.edited.rebalance
+    other = schedule(outcome.dump.home, objects_of(outcome), rebalance=not rebalances) if own else []
+    return Stages(other, own) if rebalances else Stages(own, other)
 
 
-def division(outcome: Outcome, later: Sequence[Placement]) -> Division | None:
-    objects, placements = objects_of(outcome), outcome.placements
+def division(outcome: Outcome, both: Stages) -> Division | None:
+    objects, (placements, later) = objects_of(outcome), both
     if not placements and not objects.has(Cluster):
         return None
     recorded: Counter[str] = Counter()
@@ -136,6 +154,10 @@ def _stage(objects: Objects, placements: Sequence[Placement]) -> Stage:
 def split(replicas: Mapping[str, int]) -> str:
     """`a=2 b=4`."""
     return " ".join(f"{name}={count}" for name, count in sorted(replicas.items()))
+
+
+def unsplit(text: str) -> dict[str, int]:
+    return {name: int(count) for name, count in re.findall(r"(\S+)=(\d+)", text)}
 
 
 def disturbed(placement: Placement) -> int:

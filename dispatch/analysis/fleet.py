@@ -28,6 +28,10 @@ class Dispatch(Struct, rename="camel"):
     description: str
     nearest: str | None  # what Kueue itself offers, for one that is only proposed
 
+    @property
+    def label(self) -> str:
+        return self.title + " (proposed)" * bool(self.nearest)
+
 
 class WorkerFigures(Struct, rename="camel"):
     name: str

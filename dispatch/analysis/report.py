@@ -8,15 +8,13 @@ import polars as pl
 
 from dispatch.analysis.agreement import agreement
 from dispatch.analysis.caveats import caveats, mostly_guessed, runtime_sources
-from dispatch.analysis.costs import costs
-from dispatch.analysis.division import division, rebalanced
-from dispatch.analysis.fleet import fleet_figures
+from dispatch.analysis.division import stages
 from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.metrics import preferred_workers, summary
 from dispatch.analysis.result import result_json
 from dispatch.analysis.run import Outcome, collector_paused
-from dispatch.analysis.shares import shares
 from dispatch.analysis.tables import bindings, flavors, history, queues
+from dispatch.analysis.views import views_of
 from dispatch.scenarios.proposals import Deployable, nearest_deployable
 
 
@@ -36,10 +34,9 @@ def build_report(outcome: Outcome) -> Report:
         if (nearest := deployable(outcome)).proposals:
             documents["deployable"] = [manifest.document() for manifest in nearest.manifests]
         tables = history.tables(outcome) | queues.tables(outcome) | flavors.tables(outcome)
-        later = rebalanced(outcome)
-        documents |= {"fleet": fleet_figures(outcome), "costs": costs(outcome), "shares": shares(outcome)}
-        documents["karmada"] = division(outcome, later)
-        tables |= bindings.tables(outcome, later)
+        both = stages(outcome)
+        documents |= msgspec.structs.asdict(views_of(outcome, both))
+        tables |= bindings.tables(outcome, both)
         encoded = {name: msgspec.json.encode(document) for name, document in documents.items()}
         return Report(msgspec.to_builtins(summary(outcome)), result_json(outcome), encoded, tables)
 

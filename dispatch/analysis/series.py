@@ -1,8 +1,8 @@
 """A run over time, from its tables.
 
-A series has the columns `time` (seconds since the start), `key` and `value`, with every key at every time so that it can
-be stacked. A value holds until the next time. Where a run has more changes than `points`, each value is the mean over
-its equal share of the run, so the area under the series stays exact.
+A series has the columns `time` (seconds since the start), `key` and `value`, with every key at every time so that it
+can be stacked. A value holds until the next time. Where a run has more changes than `points`, each value is the mean
+over its equal share of the run, so the area under the series stays exact.
 """
 
 from math import ceil
@@ -10,10 +10,13 @@ from math import ceil
 import polars as pl
 
 from dispatch.analysis.tables import Tables
+from dispatch.analysis.units import duration
 from dispatch.core.admission.workload import FINISHED, INACTIVE
 from queues.manifests.quantities import UNLIMITED
 
 POINTS = 300
+NO_WAIT, NEVER_STARTS = "none", "never starts"
+_WAIT_EDGES = (1, 10, 60, 300, 900, 3600, 4 * 3600, 12 * 3600, 86400, 7 * 86400)
 _EVERY = pl.lit(True)
 
 
@@ -62,8 +65,18 @@ def position_over_time(table: Tables, workload: int, end: int, *, points: int = 
     return steps.filter(edge | (pl.int_range(pl.len()) % max(1, ceil(steps.height / points)) == 0))
 
 
+def wait_distribution(table: Tables) -> dict[str, int]:
+    """Workloads by their wait, in spans that grow. Those that never start are counted apart."""
+    taking_part = table("workloads").select("takes_part", "stranded", "wait").filter("takes_part")
+    started = taking_part.filter(~pl.col("stranded"))["wait"]
+    counts = dict(pl.Series(_WAIT_EDGES).search_sorted(started, side="right").value_counts().rows())
+    names = [NO_WAIT, *(f"under {duration(edge)}" for edge in _WAIT_EDGES[1:]), "longer"]
+    spans = {names[n]: counts.get(n, 0) for n in range(min(counts, default=0), max(counts, default=-1) + 1)}
+    return spans | ({NEVER_STARTS: never} if (never := taking_part.height - len(started)) else {})
+
+
 def capacity(table: Tables, resource: str, *, by: str = "flavor", where: pl.Expr = _EVERY) -> dict[str, float]:
-    """Nominal quota at the end of the run, by `flavor` or `cluster`. What is unlimited, or only dispatches, is left out."""
+    """Nominal quota at the end, by `flavor` or `cluster`. What is unlimited, or only dispatches, is left out."""
     quota = table("quota").filter(~pl.col("dispatches"), where, resource=resource)
     totals = quota.group_by(by).agg(pl.col("nominal").sum()).sort(by)
     return {key: nominal for key, nominal in totals.rows() if nominal < UNLIMITED}
@@ -100,3 +113,11 @@ def levels(changes: pl.LazyFrame, end: int, points: int | None = POINTS) -> pl.D
     grid = sums.select("key").unique().join(times.to_frame("time"), how="cross")
     filled = grid.join(sums, on=["key", "time"], how="left").fill_null(0).sort("key", "time")
     return filled.select("time", "key", value=(change.cum_sum().over("key") - change + pl.col("part")).clip(0))
+
+
+def dispatched_over_time(table: Tables, resource: str, end: int) -> pl.DataFrame:
+    """What a manager's workloads hold, by worker. It reads the manager's reservations, so a worker with no dump counts."""
+    grants = table("grants").lazy().filter(resource=resource)
+    held = table("admissions").lazy().filter(pl.col("round_wait").is_not_null()).join(grants, on="grant")
+    taken = held.select(time="at", key="ran_on", change="amount")
+    return levels(pl.concat([taken, held.select(time="until", key="ran_on", change=-pl.col("amount"))]), end)

@@ -54,12 +54,8 @@ class QueueShares(Struct, rename="camel"):
     local_queues: list[Share]
 
     @property
-    def title(self) -> str:
-        return MODES[self.mode] + " with preemption" * self.preempts
-
-    @property
-    def proposed(self) -> bool:
-        return self.mode == "WeightedShare"
+    def label(self) -> str:
+        return MODES[self.mode] + " with preemption" * self.preempts + " (proposed)" * (self.mode == "WeightedShare")
 
     @property
     def worst(self) -> Share:

@@ -7,7 +7,8 @@ from msgspec import Struct, structs
 
 from dispatch.analysis.division import STRATEGIES, disturbed
 from dispatch.analysis.karmada import hidden_by_models, running
-from dispatch.analysis.units import amounts
+from dispatch.analysis.units import amounts, counted, joined
+from dispatch.analysis.views import TextTable
 from dispatch.core.fleet.karmada import ClusterWorking, Placement, Trigger
 from dispatch.core.fleet.karmada.bindings import Demand
 from dispatch.core.fleet.karmada.members import Members
@@ -75,6 +76,22 @@ class Working(Struct, rename="camel"):
     rebalanced: Attempt
     strategies: list[Attempt]  # each as after a rebalance
 
+    @property
+    def headline(self) -> str:
+        now, later = self.on_apply, self.rebalanced
+        if now.error:
+            return f"Karmada cannot place it: {now.error}."
+        if not self.replicas:
+            return "It has no replicas to divide."
+        text = f"Its {counted(self.replicas, 'replica is', 'replicas are')} placed as {_worded(now.replicas)}."
+        if later.error:
+            return f"{text} A rebalance would fail: {later.error}."
+        return text if later.replicas == now.replicas else f"{text} A rebalance makes that {_worded(later.replicas)}."
+
+
+def _worded(replicas: dict[str, int]) -> str:
+    return joined((f"{count:,} on {name}" for name, count in replicas.items()), 5)
+
 
 def working(stored: str, clusters: Objects) -> Working:
     """`stored` is the `demand` of a row of the `bindings` table."""
@@ -102,6 +119,30 @@ def working(stored: str, clusters: Objects) -> Working:
             for strategy, title in STRATEGIES.items()
             if now.replicas and now.trigger not in ("Suspended", "OtherScheduler", "NoPlacement")
         ],
+    )
+
+
+def strategy_table(working: Working) -> TextTable:
+    attempts = working.strategies
+    clusters = sorted({*working.recorded, *(name for each in attempts for name in each.replicas)})
+    rows = [
+        [
+            name,
+            f"{working.recorded.get(name, 0):,}",
+            *("–" if each.error else f"{each.replicas.get(name, 0):,}" for each in attempts),
+        ]
+        for name in clusters
+    ]
+    rows.append(
+        [
+            "Replicas that move, start or stop",
+            "",
+            *(f"Fails: {each.error}" if each.error else f"{each.disturbed:,}" for each in attempts),
+        ]
+    )
+    note = "After a rebalance, with its affinities, tolerations and spread constraints as they are"
+    return TextTable(
+        "Under each strategy", ["Cluster", "In the snapshot", *(each.title for each in attempts)], rows, note
     )
 
 

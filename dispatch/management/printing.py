@@ -6,12 +6,14 @@ from django.core.management.base import OutputWrapper
 
 from dispatch.analysis.agreement import agreement
 from dispatch.analysis.caveats import caveats
+from dispatch.analysis.division import Stages, split, stages
 from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.metrics import scarce_resource, summary, takes_part, wait_of
 from dispatch.analysis.quota import standings
 from dispatch.analysis.result import positions, queue_name, timestamp, where_it_ran
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amounts, counted, duration, figure
+from dispatch.analysis.views import text_tables, views_of
 from dispatch.core.admission.workload import PENDING, RESERVED
 
 _MOST_ROWS = 200
@@ -52,16 +54,19 @@ def print_outcome(outcome: Outcome, out: OutputWrapper) -> None:
     )
     print_table(out, ["QUEUE", "POSITION", "WAITING", "AGE", "SIZE", "WHY"], _waiting_rows(outcome))
     print_table(out, ["QUEUE", "ADMITTED", "START", "WAITED", "SIZE", "ON", "STATE"], _admitted_rows(outcome))
-    bindings = [
-        (
-            f"{each.namespace}/{each.name}".lstrip("/"),
-            each.strategy,
-            each.error or " ".join(f"{c}={n}" for c, n in each.clusters.items()),
-        )
-        for each in outcome.placements
-    ]
-    print_table(out, ["BINDING", "STRATEGY", "REPLICAS"], bindings)
+    both = stages(outcome)
+    print_table(out, ["BINDING", "STRATEGY", "SNAPSHOT", "ON APPLY", "AFTER A REBALANCE"], _binding_rows(both))
+    for title, (_, *headers), rows, note in text_tables(["VALUE"], [views_of(outcome, both)]):
+        print_table(out, [title.upper(), *headers], rows)
+        if note:
+            out.write(printable(note))
     print_notes(out, outcome)
+
+
+def _binding_rows(both: Stages) -> Iterable[Sequence[object]]:
+    for now, later in zip(*both, strict=True):
+        key = f"{now.namespace}/{now.name}".lstrip("/")
+        yield key, now.strategy, split(now.previous), *(each.error or split(each.clusters) for each in (now, later))
 
 
 def _print_headline(outcome: Outcome, out: OutputWrapper) -> None:

@@ -1,9 +1,9 @@
-from django.urls import path
+from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
-from kueueui.api import comparisons, runs, scenarios, snapshots
+from kueueui.api import comparisons, objects, runs, scenarios, snapshots
 
 router = SimpleRouter()
 router.register("snapshots", snapshots.SnapshotViewSet, "api-snapshot")
@@ -14,6 +14,8 @@ router.register("runs", runs.RunViewSet, "api-run")
 
 urlpatterns = [
     *router.urls,
+    path("", include("kueueui.api.fleets")),
+    *objects.urlpatterns,
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),
 ]

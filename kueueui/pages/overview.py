@@ -14,10 +14,13 @@ from kueueui.catalog import Catalog
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import quota_bars
 from kueueui.pages.browsing import catalog_page, show
+from kueueui.pages.fleets import show_karmada
 
 
 @catalog_page
 def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    if not catalog.snapshot.holds["kueue"]:
+        return show_karmada(request, catalog.snapshot.pk)
     resource, links, about = catalog.resource, catalog.links, catalog.about
     listing, conclusion = catalog.workloads(inventory.IS_WAITING), catalog.conclusion()
     hardware = inventory.totals(catalog.quota(~pl.col("dispatches")), "resource").to_dicts()
@@ -34,9 +37,9 @@ def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         groups=waiting_groups(listing.table).to_dicts(),
         longest_wait=listing.table["wait"].max(),
         asks_version=catalog.resources and not about["version"],
-        asks_runtime=catalog.forecast_about.get("runtimesGuessed"),
+        asks_runtime=catalog.forecast.summary and catalog.forecast.document("about")["runtimesGuessed"],
         quota_chart=quota_bars(catalog.quota(), resource, links),
-        positions_chart=queue_positions(listing.matching, resource, links),
+        positions_chart=queue_positions(listing.unordered, resource, links),
     )
 
 

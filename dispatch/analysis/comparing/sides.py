@@ -11,6 +11,7 @@ from dispatch.analysis.comparing.seeds import met_chance
 from dispatch.analysis.measures import Measure
 from dispatch.analysis.metrics import Summary
 from dispatch.analysis.tables import Tables
+from dispatch.analysis.views import Views
 
 KEY = ["cluster", "namespace", "name"]
 
@@ -23,6 +24,7 @@ class Side:
     about: dict[str, Any]
     table: Tables
     repeats: Sequence[Summary] = ()  # under other seeds
+    views: Views | None = None
 
     def caveats(self, code: str) -> list[str]:
         return [each["message"] for each in self.about["caveats"] if each["code"] == code]

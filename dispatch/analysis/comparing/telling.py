@@ -13,6 +13,7 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import KEY
 from dispatch.analysis.units import duration
+from dispatch.analysis.views import text_tables
 
 AT_ONCE, OVER_TIME = "The moment it is applied", "Over time"
 ASK_FOR_RUNTIME = "The dump does not say how long most workloads run, so start times and waits are not shown."
@@ -138,6 +139,8 @@ def sections(review: Review) -> Iterator[Section]:
             rows = [[row.title, *map(_cell_text, row.cells)] for row in phase.rows]
             drains = phase.baseline.summary.mode == "forecast" and phase.arrivals_end is None
             yield Section(title, ["Figure", *names], rows, DRAINS * drains)
+    sound = [(side.label, side.views) for side in (review.detailed or review).sides if side.views and not side.broken]
+    yield from (Section(*table) for table in text_tables([name for name, _ in sound], [views for _, views in sound]))
     if phase := review.detailed:
         changed = changed_workloads(phase)
         shown = changed.head(MOST_LISTED)

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import polars as pl
 
-from dispatch.analysis.division import STRATEGIES, disturbed, objects_of, outcome_split, split
+from dispatch.analysis.division import STRATEGIES, Stages, disturbed, objects_of, outcome_split, split
 from dispatch.analysis.karmada import running
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.tables import Tables, frame
 from dispatch.analysis.working import Working, working
-from dispatch.core.fleet.karmada import Placement
 from dispatch.core.fleet.karmada.bindings import demands
 from queues.manifests.dump import SINGLE, Dump
 
@@ -33,18 +32,17 @@ BINDINGS = {
 }
 
 
-def tables(outcome: Outcome, later: Sequence[Placement]) -> dict[str, pl.DataFrame]:
+def tables(outcome: Outcome, both: Stages) -> dict[str, pl.DataFrame]:
     clusters = [(bytes(each.raw),) for each in objects_of(outcome).manifests("Cluster")]
     return {
-        "bindings": frame(BINDINGS, _rows(outcome, later) if later else ()),
+        "bindings": frame(BINDINGS, _rows(outcome, both) if both.on_apply else ()),
         "members": frame({"json": bytes}, clusters),
     }
 
 
-def _rows(outcome: Outcome, later: Sequence[Placement]) -> Iterator[tuple[object, ...]]:
+def _rows(outcome: Outcome, both: Stages) -> Iterator[tuple[object, ...]]:
     asked = demands(outcome.dump.home, objects_of(outcome))
-    for demand, now, fresh in zip(asked, outcome.placements, later, strict=True):
-        demand.fresh |= outcome.edited.rebalance
+    for demand, now, fresh in zip(asked, *both, strict=True):
         changes = disturbed(now), disturbed(fresh)
         stays = "stays until a rebalance" if changes[1] else "stays"
         yield (
@@ -67,6 +65,20 @@ def _rows(outcome: Outcome, later: Sequence[Placement]) -> Iterator[tuple[object
 
 def binding_list(table: Tables) -> pl.DataFrame:
     return table("bindings").drop("demand")
+
+
+def differing_bindings(runs: Sequence[Tables]) -> pl.DataFrame:
+    """Those that the runs place differently, the most disturbed first. A run's fields end in its number."""
+    fields = ["on_apply", "rebalanced", "error", "rebalance_error"]
+    joined = pl.concat(table("bindings").select("binding", "recorded") for table in runs).unique(
+        "binding", keep="first"
+    )
+    for number, table in enumerate(runs):
+        own = table("bindings").select("binding", pl.col(*fields, "disturbed_by_rebalance").name.suffix(f"_{number}"))
+        joined = joined.join(own, on="binding", how="left")
+    differs = [pl.col(f"{name}_{n}").ne_missing(pl.col(f"{name}_0")) for name in fields for n in range(len(runs))]
+    disturbance = pl.col("^disturbed_by_rebalance_.*$")
+    return joined.filter(pl.any_horizontal(differs)).sort(-pl.max_horizontal(disturbance), "binding").drop(disturbance)
 
 
 def binding_working(table: Tables, binding: str) -> Working | None:

@@ -16,10 +16,12 @@ from dispatch.analysis.comparing.seeds import SMALL_RUN, OtherSeeds, other_seeds
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.comparing.telling import Section
 from dispatch.analysis.conditions import parse_condition, team_summary
+from dispatch.analysis.division import stages
 from dispatch.analysis.metrics import Summary, summary
 from dispatch.analysis.report import about
 from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.analysis.tables import history
+from dispatch.analysis.views import views_of
 from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, _listed, read_scenario, together
 from dispatch.management.printing import print_table, printable
 from dispatch.scenarios.deletions import with_deletions
@@ -100,6 +102,7 @@ class Command(SnapshotCommand):
         if form == "json":
             runs = [
                 {"name": side.name, "summary": side.summary, "proposed": side.proposed, "repeats": side.repeats}
+                | {"views": side.views}
                 for side in review.sides
             ]
             changes = review.phases[-1].changes.to_dicts()
@@ -150,4 +153,5 @@ def _side(position: int, name: str, outcome: Outcome, *, repeat: bool) -> Side:
         answer = questions.answer(question, outcome.dump, processes=1 if figures.workloads <= SMALL_RUN else None)
         repeats = msgspec.convert(answer, list[Summary])
     described = msgspec.to_builtins(about(outcome))
-    return Side(position, name, figures, described, history.tables(outcome).__getitem__, repeats)
+    views = views_of(outcome, stages(outcome))
+    return Side(position, name, figures, described, history.tables(outcome).__getitem__, repeats, views)

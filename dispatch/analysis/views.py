@@ -1,0 +1,157 @@
+"""A run's fleet, costs, shares and Karmada division together, and the same as tables of text with runs side by side."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from dispatch.analysis.costs import Costs, costs
+from dispatch.analysis.division import Division, Stage, Stages, division
+from dispatch.analysis.fleet import FleetFigures, WorkerFigures, fleet_figures, hours
+from dispatch.analysis.run import Outcome
+from dispatch.analysis.shares import QueueShares, Share, shares
+from dispatch.analysis.units import duration, figure, joined
+
+MOST_ROWS = 20
+ABSENT = "–"
+
+T = TypeVar("T")
+
+
+class Views(Struct):
+    """Each field is a stored document of its name, and empty where the run has nothing of the kind."""
+
+    fleet: FleetFigures | None
+    costs: Costs | None
+    shares: list[QueueShares]
+    karmada: Division | None
+
+
+class TextTable(NamedTuple):
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+def views_of(outcome: Outcome, both: Stages) -> Views:
+    return Views(fleet_figures(outcome), costs(outcome), shares(outcome), division(outcome, both))
+
+
+def stored_views(document: Callable[[str], Any]) -> Views:
+    return msgspec.convert({name: document(name) for name in Views.__struct_fields__}, Views)
+
+
+def _row(title: str, runs: Sequence[T | None], cell: Callable[[T], str]) -> list[str]:
+    return [title, *(ABSENT if each is None else cell(each) for each in runs)]
+
+
+def _left_off(count: int) -> str:
+    return f"… and {count - MOST_ROWS:,} more." * (count > MOST_ROWS)
+
+
+def fleet_table(names: Sequence[str], runs: Sequence[FleetFigures | None]) -> TextTable:
+    def placed(worker: WorkerFigures) -> str:
+        return f"{worker.share:.0%} ({worker.placed:,})" if worker.has_dump or worker.placed else "no dump"
+
+    def wasted(fleet: FleetFigures) -> str:
+        lost = f" ({hours(fleet.resource, fleet.wasted_work)})" * bool(fleet.wasted_work)
+        return f"{fleet.wasted_preemptions:,}{lost}"
+
+    workers = [{each.name: each for each in fleet.workers} if fleet else {} for fleet in runs]
+    rows = [
+        _row("Dispatcher", runs, lambda fleet: joined(dict.fromkeys(each.label for each in fleet.dispatchers))),
+        _row(
+            "Work on the preferred cluster",
+            runs,
+            lambda f: ABSENT if f.on_preferred is None else f"{f.on_preferred:.0%}",
+        ),
+        _row("Placed by a race", runs, lambda fleet: f"{fleet.raced:,} of {fleet.placed:,}"),
+        _row("Waited for a later round", runs, lambda fleet: f"{fleet.delayed:,} of {fleet.placed:,}"),
+        _row("Mean wait on rounds", runs, lambda fleet: duration(fleet.mean_round_wait)),
+        _row("Preemptions wasted on losing copies", runs, wasted),
+        *(
+            _row(f"Work on {name}", [each.get(name) for each in workers], placed)
+            for name in dict.fromkeys(name for each in workers for name in each)
+        ),
+    ]
+    return TextTable("Dispatch", ["Figure", *names], rows, "In brackets: how many workloads were placed there.")
+
+
+def cost_table(names: Sequence[str], runs: Sequence[Costs | None]) -> TextTable:
+    priced = [each for each in runs if each]
+    rows = [_row("Total", runs, lambda each: f"{each.total:,.2f}")]
+    left_off = 0
+    for breakdown in priced[0].by:
+        keys = list(dict.fromkeys(key for each in priced for key in each.by[breakdown]))
+        left_off += len(keys[MOST_ROWS:])
+        for key in keys[:MOST_ROWS] if keys[1:] else ():
+            amounts = [each.by[breakdown].get(key, 0) if each else None for each in runs]
+            rows.append(_row(f"{breakdown.capitalize()} {key}", amounts, "{:,.2f}".format))
+    unpriced = sorted({name for each in priced for name in each.unpriced})
+    notes = [
+        _left_off(MOST_ROWS + left_off),
+        f"Work on {joined(unpriced)} has no price and is left out." * bool(unpriced),
+    ]
+    title = "Cost per hour" if all(each.per_hour for each in priced) else "Cost over the run"
+    return TextTable(title, ["Figure", *names], rows, " ".join(filter(None, notes)))
+
+
+def share_table(names: Sequence[str], runs: Sequence[QueueShares | None]) -> TextTable:
+    def held(team: Share) -> str:
+        return f"{team.share:.0%} of {team.entitlement:.0%}" + ", no wait" * (not team.waited)
+
+    teams = [{each.local_queue: each for each in queue.local_queues} if queue else {} for queue in runs]
+    keys = list(dict.fromkeys(key for each in teams for key in each))
+    rows = [_row("Admission", runs, lambda queue: queue.label)]
+    rows += [_row(key, [each.get(key) for each in teams], held) for key in keys[:MOST_ROWS]]
+    note = f"The share that each held, and its entitlement, while it had work waiting. {_left_off(len(keys))}".strip()
+    return TextTable(f"Shares of {next(filter(None, runs)).cluster_queue}", ["Figure", *names], rows, note)
+
+
+def division_tables(names: Sequence[str], runs: Sequence[Division | None]) -> Iterator[TextTable]:
+    clusters = list(dict.fromkeys(name for each in runs if each for name in each.on_apply.members))
+    for title, field in (("Karmada, on apply", "on_apply"), ("Karmada, after a rebalance", "rebalanced")):
+        stages: list[Stage | None] = [each and getattr(each, field) for each in runs]
+        rows = [
+            _row("Replicas", stages, lambda stage: f"{stage.replicas:,}"),
+            _row("Replicas that move", stages, lambda stage: f"{stage.moved:,}"),
+            _row("Bindings that change", stages, lambda stage: f"{stage.changed:,}"),
+            _row("Bindings that fail", stages, lambda stage: f"{stage.failed:,}"),
+            _row("Stranded CPUs", stages, lambda stage: figure("cpu", stage.stranded_cpu)),
+            _row("Stranded memory", stages, lambda stage: figure("memory", stage.stranded_memory)),
+            _row("Overbooked clusters", stages, lambda stage: joined(stage.overbooked, 2) or "none"),
+            *(
+                _row(
+                    f"Replicas on {name}",
+                    [each and each.members.get(name) for each in stages],
+                    lambda on: f"{on.replicas:,}",
+                )
+                for name in clusters[:MOST_ROWS]
+            ),
+        ]
+        yield TextTable(title, ["Figure", *names], rows, _left_off(len(clusters)))
+
+
+def shares_by_queue(runs: Sequence[Views]) -> Mapping[str, list[QueueShares | None]]:
+    """The ClusterQueues in which some run shares come first."""
+    named = [{each.cluster_queue: each for each in views.shares} for views in runs]
+    listed = {queue: [each.get(queue) for each in named] for queues in named for queue in queues}
+    return dict(sorted(listed.items(), key=lambda item: not any(each and each.mode for each in item[1])))
+
+
+def shares_matter(runs: Sequence[QueueShares | None]) -> bool:
+    """Whether anyone has asked for shares here, by an admission mode or by weights."""
+    return any(each.mode or any(team.weight != 1 for team in each.local_queues) for each in runs if each)
+
+
+def text_tables(names: Sequence[str], runs: Sequence[Views]) -> Iterator[TextTable]:
+    if any(each.fleet for each in runs):
+        yield fleet_table(names, [each.fleet for each in runs])
+    if any(each.costs for each in runs):
+        yield cost_table(names, [each.costs for each in runs])
+    for queues in list(filter(shares_matter, shares_by_queue(runs).values()))[:MOST_ROWS]:
+        yield share_table(names, queues)
+    if any(each.karmada for each in runs):
+        yield from division_tables(names, [each.karmada for each in runs])

@@ -1,0 +1,53 @@
+"""What the fleet, shares and Karmada pages show of a run."""
+
+import msgspec
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from dispatch.analysis.tables.bindings import binding_working
+from dispatch.analysis.views import stored_views
+from dispatch.models import Run
+from kueueui.api.ready import ready_run
+from kueueui.api.tables import LISTING_PARAMETERS, listing_response
+from kueueui.fleets import bindings_listing
+
+
+def _ready(pk: int) -> Run:
+    return ready_run(get_object_or_404(Run, pk=pk))
+
+
+@extend_schema(responses={200: OpenApiTypes.OBJECT})
+@api_view()
+def views(request: Request, pk: int) -> Response:
+    """`fleet` (MultiKueue's dispatch), `costs`, `shares` and `karmada`; each is empty where the run has none."""
+    return Response(msgspec.to_builtins(stored_views(_ready(pk).document)))
+
+
+@extend_schema(operation_id="runs_bindings_list", parameters=LISTING_PARAMETERS, responses={200: OpenApiTypes.OBJECT})
+@api_view()
+def bindings(request: Request, pk: int) -> HttpResponse:
+    """Karmada's bindings, on apply and after a rebalance. Filter by `status`, `strategy`, `namespace` or `clusters`."""
+    return listing_response(request, bindings_listing(_ready(pk), request.GET), "bindings")
+
+
+@extend_schema(responses={200: OpenApiTypes.OBJECT})
+@api_view()
+def binding(request: Request, pk: int, name: str) -> Response:
+    """The working behind the binding `namespace/name`, and its split under each of the four strategies."""
+    working = binding_working(_ready(pk).table, name)
+    if working is None:
+        raise Http404
+    return Response(msgspec.to_builtins(working))
+
+
+urlpatterns = [
+    path("runs/<int:pk>/views/", views),
+    path("runs/<int:pk>/bindings/", bindings),
+    path("runs/<int:pk>/bindings/<path:name>/", binding),
+]

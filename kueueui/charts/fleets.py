@@ -1,0 +1,136 @@
+"""Figures of a fleet: where the work goes, under MultiKueue and under Karmada."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from dispatch.analysis.fleet import FleetFigures
+from dispatch.analysis.units import counted
+from kueueui.charts.quota import row_axis, scale, short
+from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, colors, figure, label, rows_height
+from kueueui.charts.timeline import time_axis
+
+OTHERS = "other clusters"
+WAITING = "still waiting"
+MOST_SOURCES = 10
+
+
+def cluster_colors(known: Sequence[str], by_importance: Sequence[str]) -> dict[str, str]:
+    """The colours of the snapshot's other pages while they suffice. After that, only the first clusters have one."""
+    names = [*sorted(known), *(name for name in dict.fromkeys(by_importance) if name not in known)]
+    if len(names) <= len(PALETTE):
+        return colors(known) | dict(zip(names[len(known) :], PALETTE[len(known) :], strict=False))
+    return dict(zip(dict.fromkeys(by_importance), PALETTE, strict=False))
+
+
+def sankey(fleet: FleetFigures, palette: Mapping[str, str]) -> Figure:
+    """From LocalQueues, or from ClusterQueues where that is the only way to keep them few. Races are grey."""
+    teams, queues = ({getattr(flow, name) for flow in fleet.flows} for name in ("local_queue", "cluster_queue"))
+    by_team = len(teams) <= MOST_SOURCES or len(queues) == 1
+    sizes: Counter[str] = Counter()
+    for flow in fleet.flows:
+        sizes[flow.local_queue if by_team else flow.cluster_queue] += flow.workloads
+    named = sorted(name for name, _ in sizes.most_common(MOST_SOURCES))
+    sources = named + [counted(len(sizes) - len(named), "other queue")] * (len(sizes) > len(named))
+    targets: list[str | None] = [each.name for each in fleet.workers if each.placed]
+    targets += [None] * any(flow.cluster is None for flow in fleet.flows)
+    links: Counter[tuple[int, str | None, bool]] = Counter()
+    totals: Counter[str | None] = Counter()
+    for flow in fleet.flows:
+        name = flow.local_queue if by_team else flow.cluster_queue
+        source = named.index(name) if name in named else len(named)
+        links.update(
+            {(source, flow.cluster, False): flow.workloads - flow.raced, (source, flow.cluster, True): flow.raced}
+        )
+        totals[flow.cluster] += flow.workloads
+    links = +links
+    color = {name: palette.get(name, NEUTRAL) if name else "var(--quota-idle)" for name in targets}
+    trace = {
+        "type": "sankey",
+        "arrangement": "fixed",
+        "valueformat": ",d",
+        "textfont": {"color": "var(--text)", "shadow": "none"},
+        "node": {
+            "label": [*map(short, sources), *(f"{label(name or WAITING)} · {totals[name]:,}" for name in targets)],
+            "color": [NEUTRAL] * len(sources) + list(color.values()),
+            "pad": 12,
+            "thickness": 12,
+            "line": {"width": 0},
+            "hovertemplate": "%{label}<extra>%{value} workloads</extra>",
+        },
+        "link": {
+            "source": [source for source, _, _ in links],
+            "target": [len(sources) + targets.index(target) for _, target, _ in links],
+            "value": list(links.values()),
+            "color": [NEUTRAL if raced else color[target] for _, target, raced in links],
+            "label": [" by a race" * raced for _, _, raced in links],
+            "hovertemplate": "%{source.label}: %{value}%{label}<extra></extra>",
+        },
+    }
+    return figure(
+        [trace], height=max(240, 22 * max(len(sources), len(targets)) + 40), margin={"t": 12, "b": 12, "l": 4, "r": 4}
+    )
+
+
+def stacked_by_cluster(
+    rows: Sequence[tuple[str, Mapping[str, float]]], palette: Mapping[str, str], *, percent: bool
+) -> Figure:
+    """A bar for each row, divided among the clusters."""
+    form = ".0%" if percent else ",d"
+    parts = {name: [values.get(name, 0) for _, values in rows] for name in palette}
+    parts[OTHERS] = [sum(value for name, value in values.items() if name not in palette) for _, values in rows]
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(name),
+            "x": values,
+            "marker": {"color": palette.get(name, NEUTRAL), "line": {"color": "var(--surface)", "width": 1}},
+            "text": [format(value, form) if value else "" for value in values],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "hovertemplate": f"{label(name)}: %{{x:{form}}}<extra></extra>",
+        }
+        for name, values in parts.items()
+        if any(values)
+    ]
+    return figure(
+        traces,
+        height=rows_height(len(rows), row=32),
+        barmode="stack",
+        showlegend=True,
+        uniformtext={"mode": "hide", "minsize": 11},
+        xaxis={"tickformat": form, "fixedrange": True},
+        yaxis=row_axis([short(name, 60) for name, _ in rows]),
+    )
+
+
+def overflow_over_time(
+    series: pl.DataFrame, order: Sequence[str], palette: Mapping[str, str], end: int, top: float, resource: str
+) -> Figure:
+    """Stacked in the order of preference, so that all above the lowest band is overflow."""
+    (size, xaxis), (whole, unit) = time_axis(end), scale(resource)
+    key = pl.when(pl.col("key").is_in(list(palette))).then("key").otherwise(pl.lit(OTHERS))
+    bands = series.group_by(key, "time").agg(pl.col("value").sum()).sort("time").partition_by("key", as_dict=True)
+    traces = [
+        {
+            "name": label(name),
+            "x": (band["time"] / size).round(3).to_list(),
+            "y": (band["value"] / whole).round(2).to_list(),
+            "stackgroup": "all",
+            "line": {"shape": "hv", "width": 0, "color": palette.get(name, NEUTRAL)},
+            "fillcolor": palette.get(name, NEUTRAL),
+        }
+        for name in [*order, OTHERS]
+        if (band := bands.get((name,))) is not None
+    ]
+    return figure(
+        traces,
+        height=240,
+        hovermode="x unified",
+        showlegend=True,
+        xaxis=xaxis,
+        yaxis={"title": {"text": unit}, "range": [0, 1.05 * top / whole]},
+    )

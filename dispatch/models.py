@@ -272,3 +272,12 @@ class SavedScenario(Blob):
         from queues.manifests.writing import to_yaml
 
         return to_yaml(msgspec.json.decode(self.content()))
+
+
+class Lineage(models.Model):
+    """Which cluster a snapshot is a moment of, or which snapshots it was merged from."""
+
+    snapshot = models.OneToOneField(Snapshot, models.CASCADE, primary_key=True, related_name="lineage")
+    series = models.CharField(max_length=100, blank=True, db_index=True)
+    landmarks = models.JSONField(default=list)  # UIDs by which later snapshots are recognised
+    merged_from = models.JSONField(default=list)

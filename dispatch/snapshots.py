@@ -10,6 +10,7 @@ from django.utils import timezone
 from dispatch.comparisons import hold
 from dispatch.models import Mode, Run, RunBlob
 from dispatch.runs import QUICK_OBJECTS, compute, engine_hash, new_run, options_for
+from dispatch.series import enrol, merged_dump
 from dispatch.work.leases import Lease
 from dispatch.work.queueing import cancel, enqueue
 from queues import store, uploads
@@ -111,6 +112,7 @@ def perform_import(snapshot: Snapshot, lease: Lease) -> None:
     found = {name: getattr(snapshot, name) for name in ("digest", "object_count", "kept", "skipped", "warnings")}
     with lease.commit(**found, quick=snapshot.object_count <= QUICK_OBJECTS):
         SnapshotBlob.objects.bulk_create(objects, batch_size=50)
+        enrol(snapshot, dump)
         snapshot.runs.filter(baseline=True).update(baseline=False)
         for run in (now, forecast):
             run.state = State.FAILED if run.error else State.READY
@@ -123,7 +125,8 @@ def perform_import(snapshot: Snapshot, lease: Lease) -> None:
 def read_upload(snapshot: Snapshot, lease: Lease) -> tuple[Dump, list[SnapshotBlob]]:
     """Fill in what the upload holds, and return it with its blobs. Nothing is saved."""
     lease.confidential = True
-    dump = read_dump(uploads.unseal(snapshot), redact=True, progress=lease.stage("Reading the files", 0, 0.5))
+    progress = lease.stage("Reading the files", 0, 0.5)
+    dump = merged_dump(snapshot, progress) or read_dump(uploads.unseal(snapshot), redact=True, progress=progress)
     lease.confidential = False
     packed = store.pack(snapshot, dump)
     snapshot.digest, snapshot.object_count, snapshot.kept = packed.digest, packed.object_count, packed.kept

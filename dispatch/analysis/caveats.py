@@ -14,6 +14,7 @@ from dispatch.analysis.versions import deciding_gates, differences, proposed_in
 from dispatch.core.site import Site
 from dispatch.scenarios.arrivals import MOST_LOAD, Arrivals
 from queues.manifests.schema import kueue
+from queues.manifests.schema.annotations import MERGED, MERGED_WHOLE
 from queues.manifests.schema.configuration import ORDERED, Configuration, Controller
 from queues.manifests.schema.kubernetes import Pod
 
@@ -215,6 +216,8 @@ def _times(outcome: Outcome) -> Iterator[Caveat]:
         yield Caveat(code, f"Runtimes: {'; '.join(parts)}.", "times")
     if outcome.options.mode == "forecast" and outcome.options.keep_arriving:
         yield _arrivals(outcome.edited.arrivals, outcome.options.keep_arriving)
+    if outcome.options.mode == "replay" and (merged := _merge_record(outcome).get(MERGED)):
+        yield Caveat("MergedHistory", merged, "times")
     if outcome.options.mode == "replay" and is_survivors(outcome):
         yield Caveat(
             "SurvivorsOnly",
@@ -255,5 +258,11 @@ def mostly_guessed(sources: Counter[str], outcome: Outcome) -> bool:
 
 
 def is_survivors(outcome: Outcome) -> bool:
-    """Whether the workloads come from one dump of a live cluster, not from a trace."""
-    return any(queue.status for queue in outcome.dump.home.all(kueue.ClusterQueue))
+    """Whether the workloads come from one dump of a live cluster, not from a trace or a series that covers its time."""
+    live = any(queue.status for queue in outcome.dump.home.all(kueue.ClusterQueue))
+    return live and _merge_record(outcome).get(MERGED_WHOLE) != "true"
+
+
+def _merge_record(outcome: Outcome) -> dict[str, str]:
+    record = outcome.dump.home.find("DumpInfo", "series")
+    return record.value.metadata.annotations if record else {}

@@ -195,7 +195,7 @@ def time_span(dump: Dump) -> tuple[int | None, int]:
         latest = max(created + times, default=None)
         dump.derived["time span"] = (
             int(min(created).timestamp()) if created else None,
-            int(latest.timestamp()) if latest else 0,
+            max(int(latest.timestamp()) if latest else 0, dump.taken_at or 0),
         )
     span: tuple[int | None, int] = dump.derived["time span"]
     return span

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from dispatch.analysis.run import Outcome
 from dispatch.core.admission.workload import FINISHED, Admission, Workload
+from dispatch.core.fleet.multikueue import ORIGIN
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.kinds import KIND_NAMES
@@ -20,7 +21,6 @@ from queues.manifests.schema.workload import (
     WorkloadStatus,
 )
 
-_ORIGIN = "kueue.x-k8s.io/multikueue-origin"
 # The replay has made their Workloads already, and those still to come must not be seen.
 _JOB_MODULES = {"batch", "apps", "kubeflow", "ray"}
 
@@ -42,7 +42,7 @@ class Cutter:
 
     def at(self, cut: int) -> Dump:
         clusters = {name: objects.copy() for name, objects in self.settings.items()}
-        origin = {_ORIGIN: self.replay.simulation.home.objects.configuration.multi_kueue.origin}
+        origin = {ORIGIN: self.replay.simulation.home.objects.configuration.multi_kueue.origin}
         for site, workload in self.replay.workloads():
             if workload.created > cut:
                 continue

@@ -18,7 +18,7 @@ from queues.manifests.schema.kueue import MultiKueueCluster, MultiKueueConfig
 from queues.manifests.schema.workload import Workload as WorkloadObject
 from queues.manifests.schema.workload import WorkloadStatus
 
-_ORIGIN = "kueue.x-k8s.io/multikueue-origin"
+ORIGIN = "kueue.x-k8s.io/multikueue-origin"
 _WORKER_LOST_TIMEOUT = 900
 # Before Kueue 0.13, only the check's message names the winner.
 _WINNER_IN_MESSAGE = re.compile(r'reservation on "([^"]+)"')
@@ -96,7 +96,7 @@ class Fleet:
         origin, own = self.manager.objects.configuration.multi_kueue.origin, []
         for workload in workloads:
             metadata = workload.metadata
-            if metadata.labels.get(_ORIGIN) == origin and self.manager.objects.find(
+            if metadata.labels.get(ORIGIN) == origin and self.manager.objects.find(
                 "Workload", metadata.name, metadata.namespace
             ):
                 self.recorded_copies.setdefault((metadata.namespace, metadata.name), {})[site.name] = workload

@@ -13,6 +13,9 @@ LATENCY = "kueueui/latency"
 TIMEOUT = "kueueui/timeout"
 THRESHOLD = "kueueui/threshold"
 PRICE = "kueueui/price-per-hour"
+# On the DumpInfo of a merged series: how it was made, and whether it holds all the work of its time.
+MERGED = "kueueui/merged"
+MERGED_WHOLE = "kueueui/merged-whole"
 
 
 def parse_flag(text: str) -> bool:

@@ -1,0 +1,1 @@
+"""Snapshots of one cluster, taken together."""

@@ -21,6 +21,7 @@ from queues.jobs import State
 from queues.manifests.decoding import Manifest
 from queues.manifests.errors import InputError
 from queues.manifests.limits import MAX_SCENARIO_BYTES
+from queues.manifests.quantities import parse_duration
 from queues.manifests.reading import from_documents, read_manifests
 from queues.models import Snapshot
 
@@ -39,6 +40,17 @@ def read_draft(name: str, text: str) -> Draft:
     if len(data) > MAX_SCENARIO_BYTES:
         raise InputError(f"{name}: a scenario may be {MAX_SCENARIO_BYTES // 2**20} MiB; this is larger.")
     return Draft(name, read_manifests(name, data, redact=True))
+
+
+def read_duration(text: str) -> int:
+    """Seconds, above zero. Raises InputError."""
+    try:
+        seconds = int(parse_duration(text))
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if not seconds:
+        raise InputError("A duration must be above zero, such as 90s, 10m or 1h30m.")
+    return seconds
 
 
 @transaction.atomic

@@ -9,8 +9,8 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.metrics import Summary
-from dispatch.comparisons import repeat_over_seeds
 from dispatch.analysis.views import stored_views
+from dispatch.comparisons import repeat_over_seeds
 from dispatch.models import Column, Comparison, Inquiry, Mode, Run
 from queues.jobs import State
 
@@ -47,4 +47,6 @@ def _side(column: Column, run: Run, answered: frozenset[int]) -> Side:
     assert run.state == State.READY
     repeats = msgspec.convert(run.repeats.answer, list[Summary]) if run.repeats_id in answered and run.repeats else []
     figures = msgspec.convert(run.summary, Summary)
-    return Side(column.position, column.name, figures, run.document("about"), run.table, repeats, stored_views(run.document))
+    return Side(
+        column.position, column.name, figures, run.document("about"), run.table, repeats, stored_views(run.document)
+    )

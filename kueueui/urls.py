@@ -15,6 +15,8 @@ urlpatterns = [
     path("", include("kueueui.pages.fleets")),
     path("", include("kueueui.pages.comparison")),
     path("", include("kueueui.pages.comparison_actions")),
+    path("", include("kueueui.pages.comparison_exports")),
+    path("", include("kueueui.pages.sweeps")),
     path("api/", include("kueueui.api.urls")),
 ]
 

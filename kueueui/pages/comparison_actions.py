@@ -1,4 +1,4 @@
-"""Renaming, cancelling and deleting a comparison."""
+"""Renaming, running again, cancelling and deleting a comparison."""
 
 from django.contrib import messages
 from django.forms import modelform_factory
@@ -7,9 +7,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from dispatch.comparisons import cancel_comparison, delete_comparison
-from dispatch.models import Comparison
+from dispatch.analysis.comparing.knobs import go_duration
+from dispatch.comparisons import cancel_comparison, delete_comparison, read_duration, run_again, with_nearest_deployable
+from dispatch.models import Column, Comparison, Mode
+from dispatch.snapshots import amend
 from kueueui.access import audit
+from queues.manifests.errors import InputError
 
 NameForm = modelform_factory(Comparison, fields=["name"])
 
@@ -26,6 +29,35 @@ def rename(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def again(request: HttpRequest, pk: int) -> HttpResponse:
+    """In the posted mode. A typical runtime is kept with the snapshot, so that it is asked for only once."""
+    comparison = get_object_or_404(Comparison, pk=pk)
+    mode, arriving, runtime = (request.POST.get(name, "").strip() for name in ("mode", "keep_arriving", "runtime"))
+    try:
+        options = {"keep_arriving": read_duration(arriving) if arriving else None}
+        options |= {"default_runtime": read_duration(runtime)} if runtime else {}
+        mode = mode if mode in Mode.values else comparison.mode
+        repeated = run_again(comparison, mode, created_by=request.user.get_username(), **options)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(comparison)
+    if runtime and not comparison.snapshot.typical_runtime:
+        amend(comparison.snapshot, typical_runtime=go_duration(read_duration(runtime)))
+        audit.record(request, "edit", comparison.snapshot)
+    return redirect(repeated)
+
+
+@require_POST
+def add_nearest(request: HttpRequest, pk: int, position: int) -> HttpResponse:
+    column = get_object_or_404(Column, comparison=pk, position=position)
+    try:
+        return redirect(with_nearest_deployable(column.comparison, column, created_by=request.user.get_username()))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(column.comparison)
+
+
+@require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     comparison = get_object_or_404(Comparison, pk=pk)
     cancel_comparison(comparison)
@@ -39,10 +71,12 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     delete_comparison(comparison)
     audit.record(request, "delete", subject)
     messages.success(request, f"Deleted “{comparison.name}”.")
-    return redirect(snapshot)
+    return redirect("snapshot-comparisons", snapshot.pk)
 
 
 urlpatterns = [
+    path("comparisons/<int:pk>/again/", again, name="comparison-again"),
+    path("comparisons/<int:pk>/nearest/<int:position>/", add_nearest, name="comparison-nearest"),
     path("comparisons/<int:pk>/rename/", rename, name="comparison-rename"),
     path("comparisons/<int:pk>/cancel/", cancel, name="comparison-cancel"),
     path("comparisons/<int:pk>/delete/", delete, name="comparison-delete"),

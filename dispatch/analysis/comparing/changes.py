@@ -6,8 +6,8 @@ from dispatch.analysis.comparing.sides import KEY, Side
 from dispatch.core.admission.workload import INACTIVE, PENDING, RESERVED
 
 STARTS, SOONER, SPARED = GAINS = ("starts", "sooner", "spared")
-STOPS, STARVES, PREEMPTED, LATER = LOSSES = ("never", "starves", "preempted", "later")
-WAITS, MOVED, ADDED, REMOVED, HELD = "waits", "moved", "added", "removed", "held"
+STOPS, STARVES, PREEMPTED, WAITS, LATER = LOSSES = ("never", "starves", "preempted", "waits", "later")
+MOVED, ADDED, REMOVED, HELD = "moved", "added", "removed", "held"
 # The order in which a list shows them.
 KINDS = (STOPS, STARVES, PREEMPTED, WAITS, STARTS, LATER, SOONER, SPARED, HELD, ADDED, REMOVED, MOVED)
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import polars as pl
 
 from dispatch.analysis.comparing import changes
-from dispatch.analysis.comparing.figures import MEAN_OF_STARTED
+from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.units import amount, counted, duration
+from dispatch.core.admission.workload import PENDING
 
-NEGLIGIBLE = 0.02  # of a figure
+MUCH = 0.2  # of a figure
 _NOUNS = {
     "mean-wait": "the mean wait",
     MEAN_OF_STARTED.name: "the mean wait of those that start",
@@ -28,7 +29,17 @@ _NOUNS = {
 _WAITS = list(_NOUNS)[:4]
 GRAVE = ("loop", "never-started", "starved", "bindings-failed")
 # What matters most comes first.
-ORDER = (*GRAVE, *_WAITS, "at-once", "preempted", *list(_NOUNS)[4:], "workloads", "replicas-moved")
+ORDER = (
+    *GRAVE,
+    *_WAITS,
+    "at-once",
+    "preempted",
+    *list(_NOUNS)[4:],
+    "unguarded",
+    "groups",
+    "workloads",
+    "replicas-moved",
+)
 
 
 class Effect(NamedTuple):
@@ -70,6 +81,19 @@ def at_once(phase: Phase, side: Side) -> Iterator[Effect]:
         yield Effect("workloads", False, f"leaves the new {_names(left)} waiting")
 
 
+def of_lost_guard(phase: Phase, side: Side) -> Iterator[Effect]:
+    """StrictFIFO saves up room for its head. Without that, the head starts only if enough falls free at once."""
+    strict = phase.baseline.table("queues").filter(strategy="StrictFIFO")
+    loose = side.table("queues").filter(strategy="BestEffortFIFO").join(strict, on=["cluster", "name"], how="semi")
+    if loose.is_empty():
+        return
+    waiting = side.workloads.filter(state=PENDING).join(side.table("reasons").filter("never"), on="reason", how="anti")
+    waiting = waiting.join(loose, left_on=["cluster", "cluster_queue"], right_on=["cluster", "name"], how="semi")
+    if (heads := waiting.filter(position=0).sort("created")).height:
+        text = f"saves up no room for {_names(heads)}, which can starve while smaller jobs keep arriving"
+        yield Effect("unguarded", False, text)
+
+
 def of_karmada(phase: Phase, side: Side) -> Iterator[Effect]:
     failed = side.summary.bindings_failed - phase.baseline.summary.bindings_failed
     if failed:
@@ -88,6 +112,9 @@ def of_starvation(phase: Phase, side: Side) -> Iterator[Effect]:
     stops = pl.concat([stops, _of_kind(phase, side, changes.ADDED).filter(pl.col("start").is_null())])
     if stops.height:
         yield Effect("never-started", False, f"never starts {_names(stops)}")
+    elif (never := phase.cells(side).get("never-started")) and never.judgement == "worse":
+        more = side.summary.wait.never_started - phase.baseline.summary.wait.never_started
+        yield Effect("never-started", False, f"never starts {more:,} more of the assumed workloads")
     if starts.height:
         merit = starts.height - stops.height
         yield Effect("never-started", True, f"finds room for {_names(starts)}, which would never start", (merit, merit))
@@ -117,6 +144,19 @@ def of_figures(phase: Phase, side: Side) -> Iterator[Effect]:
         said |= {good} if name in _WAITS else set()
         text = "" if repeated else f"{verb} {subject} from {baseline[name].text} to {own.text}"
         yield Effect(name, good, text, (low, high))
+
+
+def of_groups(phase: Phase, side: Side) -> Iterator[Effect]:
+    """The team and the job size that lose most, of those that lose much. Seeds are not compared group by group."""
+    if side not in phase.changed or phase.by_chance:
+        return
+    for grouping, whose in (("size", "jobs of {}"), ("team", "{}")):
+        rows, wait, change = phase.groups(grouping), pl.col("mean_wait"), pl.col("change")
+        losing = rows.filter(wait.is_finite(), change > MUCH * wait, pl.col("workloads") > 1, position=side.position)
+        if losing.height and rows["group"].n_unique() > 1:
+            group, after, more = losing.sort("change", "group").select("group", wait, change).row(-1)
+            text = f"raises the mean wait of {whose.format(group)} from {duration(after - more)} to {duration(after)}"
+            yield Effect("groups", False, text)
 
 
 def of_workloads(phase: Phase, side: Side) -> Iterator[Effect]:

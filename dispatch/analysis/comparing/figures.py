@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import inf, isclose
+from math import inf
 from typing import Literal
 
 from msgspec import Struct
@@ -14,6 +14,7 @@ from dispatch.analysis.units import noun
 # `unearned` is a figure that improves in a run that leaves more work undone.
 Judgement = Literal["", "better", "worse", "same", "unclear", "unearned"]
 
+NEGLIGIBLE = 0.02  # of a figure
 MEAN_OF_STARTED = Measure(
     "mean-wait-of-started", "Mean wait of the rest", "seconds", LOWER, lambda s: s.wait.mean_started
 )
@@ -109,11 +110,11 @@ def direction(measure: Measure, value: float, before: float) -> Judgement:
 
 def difference(measure: Measure, value: float, before: float) -> str:
     """Empty where it is too small to write."""
-    if isclose(value, before):
+    if measure.text(value) == measure.text(before):
         return ""
     if inf in (value, before):
         return f"was {measure.text(before)}"
-    size = measure.text(abs(value - before))
+    size = measure.text(round(abs(value - before), 3))
     if size == measure.text(0):
         return ""
     return ("+" if value > before else "−") + size.replace("%", " points")

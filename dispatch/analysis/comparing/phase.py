@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
 from dispatch.analysis.comparing import changes
-from dispatch.analysis.comparing.figures import Cell, Row, cell, figure_rows
+from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE, Cell, Row, cell, figure_rows
 from dispatch.analysis.comparing.groups import by_group
 from dispatch.analysis.comparing.sides import KEY, Side
 from dispatch.analysis.measures import LOWER, Measure
@@ -26,9 +27,14 @@ class Phase:
         return None if self.clock_held else self.baseline.about["arrivalsEnd"]
 
     @property
+    def seeds(self) -> int:
+        return max(len(side.seeds) for side in self.sides)
+
+    @property
     def by_chance(self) -> bool:
-        """Whether another seed gave other figures, so that the fate of any one workload may be luck."""
-        return any(each.spread for row in self.rows for each in row.cells)
+        """Whether another seed gave other waits, so that the fate of any one workload may be luck."""
+        spreads = [side.spread(MEAN_OF_STARTED) or (0, 0) for side in self.sides]
+        return any(high - low > NEGLIGIBLE * high for low, high in spreads)
 
     @cached_property
     def _pairs(self) -> dict[Side, pl.DataFrame]:
@@ -78,7 +84,7 @@ class Phase:
             for side, rows in changed.items()
         )
 
-    def fates_of(self, workloads: pl.DataFrame) -> list[list[dict[str, object] | None]]:
+    def fates_of(self, workloads: pl.DataFrame) -> list[list[dict[str, Any] | None]]:
         """For each row of KEY, what becomes of it on each side; None on a broken one."""
         keys = workloads.select(KEY)
         own = keys.lazy().join(changes.fates(self.baseline), on=KEY, how="left", maintain_order="left").collect()

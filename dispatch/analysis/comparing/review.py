@@ -6,8 +6,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from dispatch.analysis.comparing import effects
-from dispatch.analysis.comparing.effects import GRAVE, NEGLIGIBLE, ORDER, Effect
-from dispatch.analysis.comparing.figures import overlap
+from dispatch.analysis.comparing.effects import GRAVE, ORDER, Effect
+from dispatch.analysis.comparing.figures import NEGLIGIBLE, overlap
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.units import joined
@@ -79,23 +79,25 @@ class Review:
         if side.broken:
             return found
         found += effects.of_karmada(self.phases[-1], side)
+        if self.over_time:
+            found += effects.of_starvation(self.over_time, side)
         if self.now:
             now = next(each for each in self.now.sides if each.position == side.position)
             found += effects.at_once(self.now, now)
             if not self.timed:
                 found += effects.of_figures(self.now, now)
-        if self.over_time:
-            found += effects.of_starvation(self.over_time, side)
+            if not any(each.topic == "starved" and not each.good for each in found):
+                found += effects.of_lost_guard(self.now, now)
         if self.timed:
-            found += effects.of_figures(self.timed, side)
+            found += [*effects.of_figures(self.timed, side), *effects.of_groups(self.timed, side)]
             gained = any(each.good for each in found)
             found += [each for each in effects.of_workloads(self.timed, side) if not (each.good and gained)]
         return sorted(found, key=lambda each: ORDER.index(each.topic))
 
     def _phrases(self, side: Side, *, good: bool) -> list[str]:
         found = [each for each in self._effects[side] if each.good == good and each.text]
-        # What happens at once is told first.
-        found.sort(key=lambda each: each.topic not in (*GRAVE, "at-once"))
+        if good:  # what happens at once is told first
+            found.sort(key=lambda each: (each.topic != "at-once", each.topic == "starved"))
         return [each.text for each in found]
 
     def _account(self, side: Side) -> Account:
@@ -117,7 +119,10 @@ class Review:
         return "changes nothing at once" if phase.clock_held else "changes no workload's start"
 
     def _harmful(self, side: Side) -> bool:
-        return any(each.topic in GRAVE and not each.good for each in self._effects[side])
+        """A risk of starvation counts unless a forecast with arrivals has tried it."""
+        tried = self.over_time and self.over_time.arrivals_end
+        grave = GRAVE if tried else (*GRAVE, "unguarded")
+        return any(each.topic in grave and not each.good for each in self._effects[side])
 
     def _leaders(self) -> list[Side]:
         """Those that do best on the first topic on which any gains. One that strands or starves work comes last."""

@@ -34,12 +34,6 @@ class Side:
         return bool(self.caveats("ProposedStrategy"))
 
     @property
-    def nearest(self) -> list[str]:
-        """For each proposed feature, what this version of Kueue has in its place."""
-        proposals = self.about.get("proposals", {})
-        return [f"Kueue has no {feature}. Nearest deployable: {nearest}" for feature, nearest in proposals.items()]
-
-    @property
     def label(self) -> str:
         return f"{self.name} (proposed)" if self.proposed and "proposed" not in self.name.lower() else self.name
 

@@ -12,7 +12,7 @@ from dispatch.analysis.comparing.figures import Cell
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import KEY
-from dispatch.analysis.units import duration
+from dispatch.analysis.units import duration, joined
 from dispatch.analysis.views import text_tables
 
 AT_ONCE, OVER_TIME = "The moment it is applied", "Over time"
@@ -27,7 +27,7 @@ _CHANGE_WORDS = {
     changes.WAITS: "held back",
     changes.MOVED: "runs elsewhere",
 }
-_REMARKS = {"unclear": "no clear difference", "unearned": "by leaving work undone"}
+_REMARKS = {"unclear": "no clear difference", "unearned": "but more never start"}
 
 
 class Section(NamedTuple):
@@ -76,8 +76,7 @@ def changed_workloads(phase: Phase) -> pl.DataFrame:
 def figures_frame(review: Review) -> pl.DataFrame:
     """Waits are in seconds and shares are fractions."""
     rows = [
-        (phase.baseline.summary.mode, row.name, side.label, *(_finite(n) for n in (cell.value, cell.low, cell.high)))
-        + (cell.text, cell.difference, cell.judgement)
+        (phase.baseline.summary.mode, row.name, side.label, *_numbers(cell), cell.text, cell.difference, cell.judgement)
         for phase in review.phases
         for row in phase.rows
         for side, cell in zip(phase.sides, row.cells, strict=True)
@@ -94,13 +93,22 @@ def groups_frame(phase: Phase, grouping: str) -> pl.DataFrame:
     )
 
 
-def _finite(value: float | None) -> float | None:
-    return None if value == inf else value
+def _numbers(cell: Cell) -> list[float | None]:
+    return [None if value == inf else value for value in (cell.value, cell.low, cell.high)]
+
+
+def caveats_of(phase: Phase, affects: Sequence[str] = (), leave_out: str = "") -> list[str]:
+    """Each once. One that not every run has is given the names of those that do."""
+    runs: dict[str, list[str]] = {}
+    for side in phase.sides:
+        for each in side.about["caveats"]:
+            if each["code"] != leave_out and (not affects or each["affects"] in affects):
+                runs.setdefault(each["message"], []).append(side.name)
+    return [text if len(names) == len(phase.sides) else f"{joined(names)}: {text}" for text, names in runs.items()]
 
 
 def caveat_messages(review: Review) -> list[str]:
-    found = (each["message"] for side in review.sides for each in side.about["caveats"])
-    return list(dict.fromkeys(found))
+    return caveats_of(review.phases[-1])
 
 
 def analysis(review: Review) -> dict[str, Any]:
@@ -128,7 +136,6 @@ def paragraphs(review: Review) -> list[str]:
     told = f"{verdict.headline} {verdict.trade_off}"
     lines = [verdict.trade_off, *(each.sentence for each in verdict.scenarios if each.sentence not in told)]
     lines += [f"{side.label} is broken: {side.broken}" for side in review.sides if side.broken]
-    lines += [f"{side.label}: {text}" for side in review.sides for text in side.nearest]
     return list(filter(None, [*lines, PROVISIONAL * verdict.provisional]))
 
 

@@ -20,7 +20,7 @@ from dispatch.analysis.division import stages
 from dispatch.analysis.metrics import Summary, summary
 from dispatch.analysis.report import about
 from dispatch.analysis.run import Outcome, RunOptions, simulate
-from dispatch.analysis.tables import history
+from dispatch.analysis.tables import history, queues
 from dispatch.analysis.views import views_of
 from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, _listed, read_scenario, together
 from dispatch.management.printing import print_table, printable
@@ -152,6 +152,7 @@ def _side(position: int, name: str, outcome: Outcome, *, repeat: bool) -> Side:
         question = OtherSeeds([each.document() for each in outcome.scenario], outcome.options, seeds)
         answer = questions.answer(question, outcome.dump, processes=1 if figures.workloads <= SMALL_RUN else None)
         repeats = msgspec.convert(answer, list[Summary])
+    tables = history.tables(outcome) | queues.tables(outcome)
     described = msgspec.to_builtins(about(outcome))
     views = views_of(outcome, stages(outcome))
-    return Side(position, name, figures, described, history.tables(outcome).__getitem__, repeats, views)
+    return Side(position, name, figures, described, tables.__getitem__, repeats, views)

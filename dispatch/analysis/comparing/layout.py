@@ -1,0 +1,101 @@
+"""The tables of a comparison that have a cell for each run."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from dispatch.analysis import series
+from dispatch.analysis.comparing import changes
+from dispatch.analysis.comparing.figures import Cell, difference, direction
+from dispatch.analysis.comparing.phase import Phase
+from dispatch.analysis.comparing.telling import change_text, start_text
+from dispatch.analysis.measures import MEASURES
+
+MOST_FLAVORS, MOST_NAMED = 6, 4
+_AT_ONCE = {
+    changes.STARTS: "Start",
+    changes.PREEMPTED: "Are preempted",
+    changes.WAITS: "Are held back",
+    changes.SPARED: "Are spared",
+    changes.ADDED: "Are new",
+    changes.MOVED: "Run elsewhere",
+}
+
+
+class Use(NamedTuple):
+    used: float
+    quota: float | None
+    percent: float  # of the row's largest quota or use, and likewise the next
+    quota_percent: float
+
+
+class Named(NamedTuple):
+    workloads: list[dict[str, Any]]
+    more: int
+
+
+class GroupCell(NamedTuple):
+    figure: Cell
+    detail: str
+
+
+def use_now(phase: Phase) -> Iterator[tuple[str, list[Use]]]:
+    """By flavor, those that differ most between the runs first."""
+    quotas = [series.capacity(side.table, phase.resource) for side in phase.sides]
+    uses = [dict(series.use_over_time(s.table, phase.resource, 0).select("key", "value").rows()) for s in phase.sides]
+    amounts = {flavor: [use.get(flavor, 0) for use in uses] for each in (*quotas, *uses) for flavor in each}
+    ranked = sorted(amounts, key=lambda flavor: (min(amounts[flavor]) - max(amounts[flavor]), flavor))
+    for flavor in sorted(ranked[:MOST_FLAVORS]):
+        pairs = [(used, quota.get(flavor)) for used, quota in zip(amounts[flavor], quotas, strict=True)]
+        if full := max(max(used, quota or 0) for used, quota in pairs) / 100:
+            yield flavor, [Use(used, quota, round(used / full), round((quota or 0) / full)) for used, quota in pairs]
+
+
+def named_at_once(phase: Phase) -> Iterator[tuple[str, list[Named]]]:
+    """Who starts, who is preempted and so on, by name."""
+    for kind, title in _AT_ONCE.items():
+        found = [phase.changed[s].filter(change=kind) if s in phase.changed else pl.DataFrame() for s in phase.sides]
+        if any(rows.height for rows in found):
+            yield title, [Named(rows.head(MOST_NAMED).to_dicts(), max(0, rows.height - MOST_NAMED)) for rows in found]
+
+
+def group_rows(phase: Phase, grouping: str, most: int) -> Iterator[tuple[str, int, list[GroupCell | None]]]:
+    """Each group with its size. The figure is how many run where the clock is held, and otherwise the mean wait."""
+    rows = phase.groups(grouping)
+    for group in rows["group"].unique(maintain_order=True).head(most):
+        own = {row["position"]: row for row in rows.filter(group=group).to_dicts()}
+        before = None if phase.baseline.broken else own.get(phase.baseline.position)
+        cells = [None if side.broken else _group_cell(phase, own.get(side.position), before) for side in phase.sides]
+        yield group, max(row["workloads"] for row in own.values()), cells
+
+
+def _group_cell(phase: Phase, row: dict[str, Any] | None, before: dict[str, Any] | None) -> GroupCell | None:
+    if row is None:
+        return None
+    measure, field = (MEASURES["running"], "running") if phase.clock_held else (MEASURES["mean-wait"], "mean_wait")
+    cell = Cell(row[field], measure.text(row[field]))
+    if row[field] == inf:
+        measure, field = MEASURES["never-started"], "never_started"
+        cell.text = f"{row[field]:,} never start{'s' * (row[field] == 1)}"
+    if before:
+        cell.difference = difference(measure, row[field], before[field])
+        cell.judgement = direction(measure, row[field], before[field])
+    detail = f"{row['waiting']:,} waiting" if phase.clock_held else f"P95 {MEASURES['p95-wait'].text(row['p95_wait'])}"
+    return GroupCell(cell, detail + f", {row['preemptions']:,} preempted" * bool(row["preemptions"]))
+
+
+def fate_cells(phase: Phase, workloads: pl.DataFrame) -> Iterator[list[Cell]]:
+    """For each workload, its start in each run."""
+    for fates in phase.fates_of(workloads):
+        cells = [Cell(None, "–") for _ in fates]
+        for cell, side, fate in zip(cells, phase.sides, fates, strict=True):
+            if fate is None:
+                continue
+            kind, cell.text = fate.get("change"), start_text(fate, clock_held=phase.clock_held)
+            cell.judgement = "better" if kind in changes.GAINS else "worse" if kind in changes.LOSSES else ""
+            cell.difference = "" if kind in (changes.STARTS, changes.STOPS) else change_text(fate)
+            if fate["starved"]:
+                cell.difference = f"starves: {side.passed_by(fate):,} later jobs pass it"
+        yield cells

@@ -1,0 +1,56 @@
+"""Figures of a sweep. A point is the median over the seeds, and its whiskers are their range."""
+
+from collections.abc import Sequence
+from math import inf
+from statistics import median_low
+from typing import Any
+
+from dispatch.analysis.comparing.sweeps import Point
+from dispatch.analysis.measures import Measure
+from kueueui.charts.theme import PALETTE, Figure, figure, label
+from kueueui.charts.timeline import time_axis
+
+
+def _along(direction: str, points: Sequence[Point], measure: Measure) -> tuple[dict[str, Any], dict[str, Any]]:
+    """One coordinate of a trace, and its axis. A wait without end leaves a gap."""
+    seeds = [values if inf not in (values := point.figures(measure)) else [] for point in points]
+    axis: dict[str, Any] = {"title": {"text": measure.title}, "rangemode": "tozero"}
+    divisor = 1
+    if measure.unit == "seconds":
+        divisor, times = time_axis(int(max((each[-1] for each in seeds if each), default=0)))
+        axis["title"]["text"] += f", {times['title']['text'].split()[0]}"
+    elif measure.unit == "share":
+        axis["tickformat"] = ".1~%"
+    middles = [median_low(each) / divisor if each else None for each in seeds]
+    above = [(each[-1] - median_low(each)) / divisor if each else 0 for each in seeds]
+    below = [(median_low(each) - each[0]) / divisor if each else 0 for each in seeds]
+    whiskers = {"array": above, "arrayminus": below, "symmetric": False, "thickness": 1, "visible": any(above + below)}
+    return {direction: middles, f"error_{direction}": whiskers}, axis
+
+
+def _trace(points: Sequence[Point], *measures: Measure) -> dict[str, Any]:
+    def words(point: Point) -> str:
+        found = [f"{m.title}: {m.text(median_low(values))}" for m in measures if (values := point.figures(m))]
+        return "<br>".join([f"<b>{label(point.value)}</b>", *found])
+
+    style = {"line": {"color": PALETTE[0], "width": 2}, "marker": {"size": 7}, "cliponaxis": False}
+    return {"type": "scatter", "mode": "lines+markers", "hovertext": [*map(words, points)], "hoverinfo": "text"} | style
+
+
+def against_value(points: Sequence[Point], measure: Measure, number: str) -> Figure:
+    """The values stand at equal steps, since a list such as 30s, 5m, 1h would crowd one end of a scale."""
+    y, yaxis = _along("y", points, measure)
+    xaxis = {"title": {"text": label(number)}, "type": "category"}
+    trace = _trace(points, measure) | y | {"x": [label(point.value) for point in points]}
+    return figure([trace], height=250, xaxis=xaxis, yaxis=yaxis)
+
+
+def trade_off(points: Sequence[Point], across: Measure, up: Measure) -> Figure:
+    (x, xaxis), (y, yaxis) = _along("x", points, across), _along("y", points, up)
+    alike: dict[tuple[float, float], list[str]] = {}
+    for point, place in zip(points, zip(x["x"], y["y"], strict=True), strict=True):
+        alike.setdefault(place, []).append(label(point.value))
+    names = {values[0]: " – ".join(dict.fromkeys([values[0], values[-1]])) for values in alike.values()}
+    text = {"text": [names.get(label(point.value), "") for point in points], "textposition": "top right"}
+    trace = _trace(points, across, up) | x | y | text | {"mode": "lines+markers+text"}
+    return figure([trace], height=360, margin={"t": 20, "r": 60}, xaxis=xaxis | {"rangemode": "normal"}, yaxis=yaxis)

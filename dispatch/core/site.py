@@ -128,6 +128,9 @@ class Site:
 
     def await_checks(self, admission: Admission, pending: list[str]) -> None:
         """Outside controllers decide when a check passes. With the clock held, none does."""
+        sharing, local_queue = admission.queue.sharing, admission.workload.local_queue
+        if isinstance(sharing, UsageSharing) and local_queue and not admission.recorded:
+            sharing.reserve(local_queue, admission.workload)
         if not pending:
             self._pass_checks(admission)
         elif self.settings.mode != "now":
@@ -179,6 +182,8 @@ class Site:
             workload.past_execution += now - admission.at
             if sharing and isinstance(sharing, UsageSharing) and workload.local_queue:
                 sharing.hold(workload.local_queue, admission, -1)
+        elif end != PREEMPTED and isinstance(sharing, UsageSharing) and workload.local_queue:
+            sharing.forgive(workload.local_queue, workload)
         if admission.offer and self.fleet:
             self.fleet.close(admission.offer)
         while self.unplaceable:

@@ -1,4 +1,4 @@
-from tests.builders import configuration, job, kube, queue, replay, running, simulate, when
+from tests.builders import configuration, job, kube, local_queue, queue, replay, running, simulate, when
 
 
 def checked(gpus=4, controller="example.com/approval", **rule):
@@ -91,3 +91,10 @@ def test_pods_that_always_start_too_slowly_are_a_loop():
     )
     assert result.livelock["workloads"] == ["q/a"]
     assert "waitForPodsReady" in result.livelock["message"]
+
+
+def test_a_reservation_counts_against_its_team_before_its_check_passes():
+    parts = checked(2) + configuration(admissionFairSharing={"usageHalfLifeTime": "1h"}) + local_queue("other", "q")
+    parts[2]["spec"]["admissionScope"] = {"admissionMode": "UsageBasedAdmissionFairSharing"}
+    result = simulate(parts, job("q/first"), job("q/second", at=1), job("other/third", at=2))
+    assert result.named("reserved") == {"first", "third"}

@@ -126,3 +126,8 @@ def test_unlimited_quota_absorbs_any_request():
         queue("q", "9223372036854775807"), job("q/a", requests={GPU: "1E"}), job("q/b", requests={GPU: "2E"})
     )
     assert result.named("running") == {"a", "b"}
+
+
+def test_a_missing_namespace_blocks_a_strict_queue():
+    parts = queue("q", 8, strict=True) + kube("Namespace", "q", "v1") + local_queue("gone", "q")
+    assert simulate(parts, job("gone/stray"), job("q/own", at=1))["own"].reason.blockedBy == "gone/stray"

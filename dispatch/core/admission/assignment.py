@@ -104,7 +104,7 @@ def _place(entry: Entry, contested: tuple[Pair, ...]) -> None:
     if requests and entry.mode == FITS and (placements := place(requests)) is not None:
         entry.placements = placements
         return
-    if not requests or (placements := place(requests, on_empty=True)) is None:
+    if not requests or (placements := entry.grant.on_empty_nodes()) is None:
         entry.mode = REFUSED
         return
     entry.mode, entry.placements = WAITS, placements

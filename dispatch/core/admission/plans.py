@@ -8,7 +8,8 @@ from dispatch.core.admission.demand import Demand, PodSetDemand
 from dispatch.core.admission.eligibility import unsuited, wants_placement
 from dispatch.core.admission.queues import ClusterQueue, Flavor
 from dispatch.core.admission.quota import Account, Charges
-from dispatch.core.admission.topology.placement import PlacementRequest, placement_requests
+from dispatch.core.admission.topology.domains import Placement
+from dispatch.core.admission.topology.placement import PlacementRequest, place, placement_requests
 from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, PROVISIONING_CONTROLLER
 
 
@@ -57,6 +58,13 @@ class Grant:
     to_place_later: tuple[PlacementRequest, ...] = ()
     checks: list[str] = field(default_factory=list)
     multikueue_config: str | None = None
+    _on_empty: list[tuple[Placement, ...] | None] = field(default_factory=list)
+
+    def on_empty_nodes(self) -> tuple[Placement, ...] | None:
+        """Where its pods would go if no workload held any Node, which never changes."""
+        if not self._on_empty:
+            self._on_empty.append(place(self.to_place or (), on_empty=True))
+        return self._on_empty[0]
 
     def note_checks(self, queue: ClusterQueue) -> None:
         for account, _ in self.request:

@@ -56,9 +56,19 @@ class UsageSharing(Sharing):
         self.half_life = half_life
         self.interval = interval
         self.weights = weights
+        # The entry penalties of workloads that hold quota but have yet to pass their checks.
+        self.penalized: dict[LocalQueue, dict[Workload, None]] = {}
 
     def sample(self, local_queue: LocalQueue, now: int) -> None:
         self._fold(local_queue, now)
+        self.rank(local_queue)
+
+    def reserve(self, local_queue: LocalQueue, workload: Workload) -> None:
+        self.penalized.setdefault(local_queue, {})[workload] = None
+        self.rank(local_queue)
+
+    def forgive(self, local_queue: LocalQueue, workload: Workload) -> None:
+        self.penalized.get(local_queue, {}).pop(workload, None)
         self.rank(local_queue)
 
     def admit(self, local_queue: LocalQueue, workload: Workload, now: int) -> None:
@@ -66,7 +76,7 @@ class UsageSharing(Sharing):
         self._fold(local_queue, now)
         penalty, _ = _factors(self.interval, self.half_life)
         _add_scaled(local_queue.consumed, workload.demand.totals, penalty)
-        self.rank(local_queue)
+        self.forgive(local_queue, workload)
 
     def _fold(self, local_queue: LocalQueue, now: int) -> None:
         fresh, (kept, of) = _factors(now - local_queue.sampled_at, self.half_life)
@@ -75,8 +85,12 @@ class UsageSharing(Sharing):
         _add_scaled(local_queue.consumed, local_queue.held, fresh)
 
     def rank(self, local_queue: LocalQueue) -> None:
-        usage = 0.0
-        for resource, amount in sorted(local_queue.consumed.items()):
+        usage, consumed = 0.0, local_queue.consumed
+        if penalized := self.penalized.get(local_queue):
+            consumed = dict(consumed)
+            for workload in penalized:
+                _add_scaled(consumed, workload.demand.totals, _factors(self.interval, self.half_life)[0])
+        for resource, amount in sorted(consumed.items()):
             usage += self.weights.get(resource, 1.0) * (amount / NANO)
         local_queue.standing = (False, usage / local_queue.weight if local_queue.weight else inf)
         self.changed[local_queue] = None

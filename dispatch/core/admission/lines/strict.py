@@ -40,7 +40,8 @@ class StrictLine(Line):
         return self.ready[0] if self.ready else None
 
     def park(self, head: Workload) -> bool:
-        if not is_shut_out(head):
+        # A namespace that does not exist is no mismatch to Kueue, so such a head goes on blocking.
+        if not is_shut_out(head) or (head.flaw and head.flaw.detail == "missing"):
             return False
         remove_ranked(self.ready, head)
         self.shut_out[head] = None

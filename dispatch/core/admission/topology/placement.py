@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.queues import Flavor
@@ -152,7 +152,8 @@ def _choose(request: PlacementRequest, table: Table) -> tuple[int, Spread, int] 
         if not request.big_first or not level:
             break
         level -= 1
-    ordered = _sorted(request, table, level, range(len(units)))
+    everywhere = range(len(units))
+    ordered = _sorted(request, table, level, everywhere if request.leader else compress(everywhere, units))
     hosts = sorted(range(len(units)), key=lambda domain: -units[domain]) if request.leader else None
     found = _spread_all(request, table, level, ordered, hosts)
     return found and (level, *found)
@@ -160,7 +161,7 @@ def _choose(request: PlacementRequest, table: Table) -> tuple[int, Spread, int] 
 
 def _sorted(request: PlacementRequest, table: Table, level: int, domains: Iterable[int]) -> list[int]:
     units, pods = table.units[level], table.pods[level]
-    ordered = sorted(domain for domain in domains if units[domain] or request.leader)
+    ordered = sorted(domains)
     if units is not pods:
         ordered.sort(key=pods.__getitem__)
     ordered.sort(key=units.__getitem__, reverse=request.big_first)

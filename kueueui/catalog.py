@@ -1,6 +1,7 @@
 """A run's objects as lists and details, narrowed by a request's query. Pages and the API both read them here."""
 
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, lru_cache
 from typing import Any
 
 import polars as pl
@@ -9,6 +10,7 @@ from django.http import QueryDict
 from dispatch.analysis import inventory
 from dispatch.analysis.holders import holders
 from dispatch.analysis.situation import Conclusion, conclusion
+from dispatch.analysis.units import resource_order
 from dispatch.models import Mode, Run
 from dispatch.snapshots import baseline
 from kueueui.links import Links
@@ -23,6 +25,13 @@ MOST_LEAVES = 60
 _CLUSTER = {"cluster": "Cluster"}
 
 
+# A ready run never changes. The finishing time is in the key because a restored database may reuse its id.
+@lru_cache(maxsize=64)
+def _conclusion(run: Run, finished_at: datetime | None, forecast: Run) -> Conclusion:
+    coming_loop = forecast.document("about")["livelock"] if forecast.summary else None
+    return conclusion(run.table, run.summary or {}, run.document("about"), coming_loop)
+
+
 class Catalog:
     """Amounts are of the resource in `?resource=`; by default the run's scarce one."""
 
@@ -32,7 +41,8 @@ class Catalog:
         self.table = self.run.table
         self.resources = inventory.resources(self.table)
         asked = query.get("resource", "")
-        self.resource: str = asked if asked in self.resources else self.run.summary["resource"] or ""
+        self.summary: Row = self.run.summary or {}
+        self.resource: str = asked if asked in self.resources else self.summary["resource"] or ""
 
     @cached_property
     def about(self) -> Row:
@@ -43,35 +53,47 @@ class Catalog:
     def is_fleet(self) -> bool:
         return len(self.about["clusters"]) > 1
 
+    @property
+    def lines_by(self) -> str:
+        """What use over time is split by."""
+        return "cluster" if self.is_fleet else "flavor"
+
     @cached_property
     def forecast(self) -> Run:
         return baseline(self.snapshot, Mode.FORECAST)
 
-    @cached_property
-    def forecast_about(self) -> Row:
-        return self.forecast.document("about") if self.forecast.summary else {}
-
     def conclusion(self) -> Conclusion:
-        return conclusion(self.table, self.run.summary, self.about, self.forecast_about.get("livelock"))
+        return _conclusion(self.run, self.run.finished_at, self.forecast)
 
     def quota(self, where: pl.Expr = EVERY) -> pl.DataFrame:
         return self.table("quota").filter(where, resource=self.resource)
+
+    def quota_of(self, kind: str, row: Row) -> list[Row]:
+        """A queue's or cohort's flavors in the order that Kueue tries them, each with its resources."""
+        quota = self.table("quota").filter(cluster=row["cluster"], kind=kind, node=row["name"])
+        flavors = quota["flavor"].to_list()
+        return sorted(
+            quota.to_dicts(), key=lambda each: (flavors.index(each["flavor"]), resource_order(each["resource"]))
+        )
 
     def _list(self, rows: pl.DataFrame, search: str, sort: str, **filters: str) -> Listing:
         return Listing(rows, self.query, search=search.split(), filters=_CLUSTER | filters, sort=sort)
 
     def workloads(self, where: pl.Expr = EVERY, sort: str = "state,cluster,cluster_queue,position,-created") -> Listing:
+        """By `state`, `why`, `cluster_queue`, `namespace`, `flavors` or `cluster`. `q` also finds jobs and pods."""
         rows = inventory.workloads(self.table, self.resource, where)
         search = "name namespace job pod_names local_queue cluster_queue"
         filters = {"state": "State", "why": "Reason", "cluster_queue": "ClusterQueue", "namespace": "Namespace"}
         return self._list(rows, search, sort, **filters, flavors="Flavor")
 
     def cluster_queues(self, where: pl.Expr = EVERY) -> Listing:
+        """By `cohort`, `strategy`, `flavors` or `cluster`."""
         rows = inventory.cluster_queues(self.table, self.resource).filter(where)
         filters = {"cohort": "Cohort", "strategy": "Strategy", "flavors": "Flavor"}
         return self._list(rows, "name cohort", "-pending,name,cluster", **filters)
 
     def local_queues(self, where: pl.Expr = EVERY) -> Listing:
+        """By `namespace`, `cluster_queue` or `cluster`."""
         rows = inventory.local_queues(self.table, self.resource).filter(where)
         filters = {"namespace": "Namespace", "cluster_queue": "ClusterQueue"}
         return self._list(rows, "name namespace cluster_queue", "-pending,namespace,name,cluster", **filters)
@@ -81,28 +103,35 @@ class Catalog:
         return inventory.tree(self.table, self.resource)
 
     def tree(self, where: pl.Expr = EVERY) -> Listing:
+        """Each cohort, followed by all that is under it. By `kind`, `root` or `cluster`."""
         return self._list(self._tree.filter(where), "name", "", kind="Kind", root="Root")
 
     def cohorts(self, where: pl.Expr = EVERY) -> Listing:
+        """With the sums of all that is under each. By `root` or `cluster`."""
         return self.tree(where & ~inventory.IS_QUEUE)
 
     def flavors(self, where: pl.Expr = EVERY) -> Listing:
+        """By `topology` or `cluster`."""
         rows = inventory.flavors(self.table, self.resource).filter(where)
         return self._list(rows, "name node_labels", "name,cluster", topology="Topology")
 
     def clusters(self, where: pl.Expr = EVERY) -> Listing:
+        """Those of which there is a dump."""
         rows = inventory.clusters(self.table, self.resource, self.about["clusters"]).filter(where)
         return Listing(rows, self.query, search=["name"])
 
     def quotas(self, where: pl.Expr = EVERY) -> Listing:
+        """Quota and use of every resource. By `kind`, `node`, `flavor`, `resource` or `cluster`."""
         filters = {"kind": "Kind", "node": "Owner", "flavor": "Flavor", "resource": "Resource"}
         return self._list(self.table("quota").filter(where), "node flavor", "", **filters)
 
     def ledger(self, where: pl.Expr = EVERY) -> Listing:
+        """Who lends and who borrows. By `root`, `flavor` or `cluster`."""
         rows = inventory.ledger(self.table, self.resource).filter(where)
         return self._list(rows, "name", "", root="Cohort", flavor="Flavor")
 
     def domains(self, where: pl.Expr = EVERY) -> Listing:
+        """Free capacity in each topology domain. By `flavor`, `level` or `cluster`."""
         rows = inventory.domains(self.table, self.resource).filter(where)
         return self._list(rows, "domain", "", flavor="Flavor", level="Level")
 

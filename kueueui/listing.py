@@ -8,7 +8,7 @@ A template takes `listing`: it includes fragments/list_controls.html, heads colu
 `{% load listing %}`, loops over `listing.rows`, and includes fragments/list_foot.html. For the API, see api/tables.py.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -62,16 +62,23 @@ class Listing:
         return self.table[self._order]
 
     @cached_property
-    def _order(self) -> pl.Series:
-        """Row numbers, so that a page gathers only its own rows of a wide table."""
-        rows = self.table.lazy().with_row_index("_row")
+    def unordered(self) -> pl.DataFrame:
+        """The same rows, for less work."""
+        return self.table.filter(self._conditions()) if self.narrowed else self.table
+
+    def _conditions(self) -> Iterator[pl.Expr]:
         for name in self.titles:
             if value := self.query.get(name):
                 nested = self.table.schema[name].is_nested()
-                rows = rows.filter(pl.col(name).list.contains(value) if nested else pl.col(name).cast(str) == value)
+                yield pl.col(name).list.contains(value) if nested else pl.col(name).cast(str) == value
         for word in self.words.split():
             found = (pl.col(name).str.contains_any([word], ascii_case_insensitive=True) for name in self.search)
-            rows = rows.filter(pl.any_horizontal(found))
+            yield pl.any_horizontal(found)
+
+    @cached_property
+    def _order(self) -> pl.Series:
+        """Row numbers, so that a page gathers only its own rows of a wide table."""
+        rows = self.table.lazy().with_row_index("_row").filter(pl.lit(True), *self._conditions())
         if keys := {key.removeprefix("-"): key.startswith("-") for key in self.sort.split(",") if key}:
             rows = rows.sort(list(keys), descending=list(keys.values()), nulls_last=True, maintain_order=True)
         return rows.select("_row").collect().to_series()

@@ -70,7 +70,7 @@ def _in_cluster(table: Tables, own: dict[str, Any], cluster: str, reason: Reason
     name = own["cluster_queue"] if cluster == own["cluster"] else local["cluster_queue"].first()
     if not flavors or name is None:
         return
-    tree = _Tree(table, cluster, name)
+    tree = _Tree(table, cluster, str(name))
     holding = _holding(table, own, cluster, list(tree.queues))
     for flavor in flavors:
         request = tree.request(verdicts, flavor)
@@ -196,7 +196,7 @@ Ruling = tuple[bool, str]
 
 @dataclass
 class _Judge:
-    """Whether Kueue's search would consider a holder. It takes only as many as it needs, and none unless that is enough."""
+    """Whether Kueue's search would consider a holder. It takes only those it needs, and none unless they suffice."""
 
     tree: _Tree
     priority: int
@@ -215,13 +215,10 @@ class _Judge:
         is_own = holder.cluster_queue == self.queue.name
         allowed, why = self._own(holder) if is_own else self._other(holder, self.tree.queues[holder.cluster_queue])
         if allowed and self.refused:
-            return (
-                False,
-                f"The request is above the nominal quota of {self.queue.name}, which may not preempt to borrow.",
-            )
-        if is_own and not allowed and self.queue.preempts_for_share:
-            if holder.priority <= self.priority and not holder.same_local_queue:
-                return True, "Only while its LocalQueue is above its share, and the waiting one stays within its own."
+            return False, f"The request is above the nominal quota, and {self.queue.name} may not preempt to borrow."
+        rival_team = is_own and holder.priority <= self.priority and not holder.same_local_queue
+        if rival_team and not allowed and self.queue.preempts_for_share:
+            return True, "Only while its LocalQueue is above its share, and the waiting one stays within its own."
         return allowed, why
 
     def _own(self, holder: Holder) -> Ruling:
@@ -291,7 +288,8 @@ class _Judge:
             return True, f"{holder.cluster_queue} borrows, and the request is within the quota of {self.queue.name}."
         strategies = self.queue.rules.fair_strategies
         final_only = strategies == (FINAL_SHARE,)
-        shares = f"{ours.name} would have a share of {share_text(our_share)}, and {theirs.name} has {share_text(their_share)}"
+        shares = f"{ours.name} would have a share of {share_text(our_share)}"
+        shares += f", and {theirs.name} has {share_text(their_share)}"
         shares += f" ({share_text(without)} without it)" if FINAL_SHARE in strategies else ""
 
         def passes(share: float) -> bool:

@@ -48,7 +48,7 @@ def reasons(table: Tables) -> pl.DataFrame:
 
 
 def workloads(table: Tables, resource: str, where: pl.Expr | None = None) -> pl.DataFrame:
-    """`flavors` are those it holds or held; for one that is pending, those it could use. `where` reads the stored table."""
+    """`flavors` are those it holds or held, or could use if it is pending. `where` reads the stored table."""
     stored = table("workloads").lazy()
     amounts = table("demands").lazy().filter(resource=resource).select("demand", "amount")
     flavors = pl.when(state=PENDING).then("eligible").otherwise("flavors")

@@ -116,7 +116,7 @@ def levels(changes: pl.LazyFrame, end: int, points: int | None = POINTS) -> pl.D
 
 
 def dispatched_over_time(table: Tables, resource: str, end: int) -> pl.DataFrame:
-    """What a manager's workloads hold, by worker. It reads the manager's reservations, so a worker with no dump counts."""
+    """What a manager's workloads hold, by worker. From the manager's reservations, so undumped workers count."""
     grants = table("grants").lazy().filter(resource=resource)
     held = table("admissions").lazy().filter(pl.col("round_wait").is_not_null()).join(grants, on="grant")
     taken = held.select(time="at", key="ran_on", change="amount")

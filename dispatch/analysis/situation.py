@@ -88,7 +88,7 @@ def _calm(table: Tables, summary: dict[str, Any], resource: str) -> Conclusion:
     if summary["running"]:
         return Conclusion(f"Nothing waits. {_doing(summary['running'], 'run')}{_use(hardware, resource, ', and ')}.")
     opening = "Nothing runs or waits." if summary["workloads"] else "There are no workloads in this input."
-    queues, nominal = table("queues").height, hardware["nominal"].sum()
+    queues, nominal = table("queues").height, float(hardware["nominal"].sum())
     has = f"{counted(queues, 'ClusterQueue')} {'has' if queues == 1 else 'have'}"
     if 0 < nominal < UNLIMITED:
         return Conclusion(f"{opening} {has} quota for {amount(resource, nominal)} on {joined(hardware['flavor'])}.")
@@ -121,7 +121,7 @@ def _blocked(table: Tables, waiting: pl.DataFrame, blocked: pl.DataFrame, resour
     cluster, blocker, fitting = blockers.row(0)
     held_up = blocked.filter(cluster=cluster, blocked_by=blocker)
     behind = waiting.filter(cluster=cluster, blocked_by=blocker).height
-    head = waiting.filter(_KEY == blocker, cluster=cluster)
+    head = waiting.filter(_KEY.eq(blocker), cluster=cluster)
     verdicts = _verdicts(table, held_up, "Fits")
     pairs = {(each.flavor, name) for each in verdicts for name, units in each.requests.items() if units}
     idle = ""
@@ -160,7 +160,7 @@ def _largest_group(table: Tables, group: pl.DataFrame, everyone: int, resource: 
             rest = f"for quota{_scarcity(table, group, resource)}"
         case inventory.NODES:
             usable = quota.filter(pl.col("flavor").is_in(group["flavors"].explode().implode()))
-            idle = usable["idle"].sum()
+            idle = float(usable["idle"].sum())
             rest = "for room on the Nodes" + f", though quota for {amount(resource, idle)} is idle" * (idle > 0)
         case inventory.WORKER:
             rest = f"for a worker cluster{_while_idle(inventory.totals(quota, 'cluster'), resource, 'cluster')}"
@@ -219,7 +219,8 @@ def _also(table: Tables) -> Iterator[str]:
         yield f"{inactive['inactive'][0]}.{more}"
     states = table("workloads").filter(pl.col("recorded_state") == "pending", pl.col("state") == "running")
     if states.height:
-        yield f"The input has {counted(states.height, 'workload')} pending that Kueue would admit at once, shown as running."
+        early = counted(states.height, "workload")
+        yield f"Shown as running: {early} that the input has pending, and that Kueue would admit at once."
 
 
 def _verdicts(table: Tables, workloads: pl.DataFrame, *kinds: str) -> list[FlavorVerdict]:
@@ -251,7 +252,7 @@ def _things(resource: str, units: float, flavor: str = "") -> str:
 
 def _while_idle(rows: pl.DataFrame, resource: str, by: str = "flavor") -> str:
     rows = rows.filter(pl.col("idle") > 1e-6).sort(by)
-    units, places = rows["idle"].sum(), joined(rows[by])
+    units, places = float(rows["idle"].sum()), joined(rows[by])
     if not units or units >= UNLIMITED / 2:
         return f" while quota on {places} is idle" * bool(units)
     if rows.height == 1 and by == "flavor":
@@ -260,7 +261,7 @@ def _while_idle(rows: pl.DataFrame, resource: str, by: str = "flavor") -> str:
 
 
 def _use(totals: pl.DataFrame, resource: str, before: str, flavor: str = "") -> str:
-    used, nominal = totals["used"].sum(), totals["nominal"].sum()
+    used, nominal = float(totals["used"].sum()), float(totals["nominal"].sum())
     if not 0 < nominal < UNLIMITED:
         return ""
     part = "all" if used == nominal else f"{figure(resource, used)} of"

@@ -7,9 +7,8 @@ from rest_framework.request import Request
 
 from dispatch.models import Run
 from kueueui.access import audit
-from kueueui.api.errors import Conflict
 from kueueui.api.fields import ID_PATTERN, ErrorField
-from queues.jobs import State
+from kueueui.api.ready import ready_run
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
@@ -31,8 +30,6 @@ class RunViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Run]):
     @action(detail=True)
     def result(self, request: Request, pk: str) -> HttpResponse:
         """What `kueueui simulate --format json` prints. The answer is 409 unless the run is ready."""
-        run = self.get_object()
-        if run.state != State.READY:
-            raise Conflict(f"The run failed: {run.error}" if run.error else f"The run is still {run.state}.")
+        run = ready_run(self.get_object())
         audit.record(request, "export", run)
         return HttpResponse(run.result_json(), content_type="application/json")

@@ -1,5 +1,6 @@
 """A `Listing` as an answer of the API, paged like every other list."""
 
+import msgspec
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ParseError
@@ -22,5 +23,7 @@ def listing_response(request: Request, listing: Listing, name: str) -> HttpRespo
     if listing.wants_csv:
         return listing.csv(name)
     pages = PageNumberPagination()
-    numbers = pages.paginate_queryset(range(listing.count), request)  # type: ignore[arg-type]
-    return pages.get_paginated_response(listing.slice(numbers[0], len(numbers)) if numbers else [])
+    numbers = pages.paginate_queryset(range(listing.count), request)
+    page = pages.get_paginated_response(listing.slice(numbers[0], len(numbers)) if numbers else [])
+    # msgspec writes an infinite figure as null, where DRF's encoder would refuse it.
+    return HttpResponse(msgspec.json.encode(page.data), content_type="application/json")

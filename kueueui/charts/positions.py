@@ -23,7 +23,7 @@ WHY_COLORS = {
     inventory.CHECK: ("var(--series-1)", "#ffffff"),
     inventory.PASSED_OVER: ("var(--series-8)", _DARK),
     inventory.HELD: ("var(--quota-idle)", "var(--text)"),
-    inventory.NEVER: ("var(--series-6)", _DARK),
+    inventory.NEVER: ("var(--text)", "var(--surface)"),
 }
 
 
@@ -53,7 +53,7 @@ def queue_positions(workloads: pl.DataFrame, resource: str, links: Links) -> Fig
                     "x": [0.92] * len(rows),
                     "width": 0.76,
                     "marker": {"color": fill, "cornerradius": 3},
-                    "text": [units.figure(resource, row["amount"]) for row in rows],
+                    "text": [_size(row, resource) for row in rows],
                     "textposition": "inside",
                     "insidetextanchor": "middle",
                     "textangle": 0,
@@ -83,6 +83,11 @@ def queue_positions(workloads: pl.DataFrame, resource: str, links: Links) -> Fig
     return figure(
         traces, height=height, barmode="overlay", showlegend=True, annotations=more, xaxis=xaxis, yaxis=row_axis(titles)
     )
+
+
+def _size(row: dict[str, Any], resource: str) -> str:
+    """One that asks for none of the resource shows what it does ask for."""
+    return units.figure(resource, row["amount"]) if row["amount"] else label(row["size"].partition(", ")[0])
 
 
 def _hover(row: dict[str, Any]) -> str:

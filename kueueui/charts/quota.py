@@ -33,7 +33,7 @@ def quota_bars(quota: pl.DataFrame, resource: str, links: Links, *, detailed: bo
     shared |= {"hovertext": [_bar_hover(bar, resource) for bar in bars], "hoverinfo": "text"}
     begins = [0.0] * len(bars)
     for part, name in _PARTS.items():
-        lengths = [0 if bar[part] >= UNLIMITED / 1024 else bar[part] / divisor for bar in bars]
+        lengths = [_length(bar, part) / divisor for bar in bars]
         marker = {"color": QUOTA_COLORS[name]}
         traces.append(
             shared | {"name": name, "x": lengths, "base": begins, "offset": -0.36, "width": 0.5, "marker": marker}
@@ -56,9 +56,19 @@ def quota_bars(quota: pl.DataFrame, resource: str, links: Links, *, detailed: bo
         }
         for place, bar in enumerate(bars)
     ]
+    band = {
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "layer": "below",
+        "fillcolor": "var(--accent-wash)",
+        "line": {"width": 0},
+    }
+    totals = [place for place, bar in enumerate(bars) if "kind" not in bar]
     return figure(
         traces,
-        height=rows_height(len(bars), row=32, frame=76),
+        shapes=[band | {"y0": place - 0.5, "y1": place + 0.46} for place in totals if len(totals) < len(bars)],
+        height=rows_height(len(bars), row=28 if len(bars) > 6 else 36, frame=84),
         barmode="overlay",
         hovermode="closest",
         annotations=notes,
@@ -90,21 +100,19 @@ def _bars(quota: pl.DataFrame, links: Links, detailed: bool) -> list[dict[str, A
     for total in flavors.head(3 * MOST_BARS).iter_rows(named=True):
         cluster, flavor = total["cluster"], total["flavor"]
         title = f"{short(cluster)} · " * several_clusters + f"<b>{short(flavor)}</b>"
-        # Within a flavor, what one queue lends another borrows: it is drawn once, as lent.
-        loans = min(total["lent"], total["borrowed"])
-        own = {
-            "title": title,
-            "name": flavor,
-            "url": links.flavor(cluster, flavor),
-            "borrowed": total["borrowed"] - loans,
-        }
-        bars.append(total | own)
+        bars.append(total | {"title": title, "name": flavor, "url": links.flavor(cluster, flavor)})
         if owners.filter(cluster=cluster, flavor=flavor).height > 1:
             for row in shown.filter(cluster=cluster, flavor=flavor).iter_rows(named=True):
                 name = row["node"] if row["kind"] == "ClusterQueue" else f"cohort {row['node']}"
                 url = links.to(row["kind"], cluster, row["node"])
                 bars.append(row | {"title": short(name), "name": f"{name} on {flavor}", "url": url})
     return bars
+
+
+def _length(bar: dict[str, Any], part: str) -> float:
+    # In a flavor's total, what one queue lends another borrows: it is drawn once, as lent.
+    length: float = max(0, bar[part] - bar["lent"]) if part == "borrowed" and "kind" not in bar else bar[part]
+    return 0 if length >= UNLIMITED / 2 else length
 
 
 def _bar_note(bar: dict[str, Any], resource: str) -> str:
@@ -131,10 +139,12 @@ def heat_map(quota: pl.DataFrame, queues: list[dict[str, Any]], resource: str, l
     if len(found) < 2:
         return None
     shares: list[list[float | None]] = [[None] * len(keys) for _ in flavors]
-    hovers, urls = [[""] * len(keys) for _ in flavors], {}
+    hovers, texts = ([[""] * len(keys) for _ in flavors] for _ in range(2))
+    urls = {}
     for row in (row for row in found if row["flavor"] in flavors):
         y, x = flavors.index(row["flavor"]), keys[row["cluster"], row["node"]]
         shares[y][x] = round(100 * row["used"] / row["nominal"]) if row["nominal"] else 200 * bool(row["used"])
+        texts[y][x] = f"{units.figure(resource, row['used'])} of {units.figure(resource, row['nominal'])}"
         hovers[y][x] = _bar_hover(row | {"name": f"{row['node']} on {row['flavor']}"}, resource)
         urls[f"{y},{x}"] = links.cluster_queue(row["cluster"], row["node"])
     several_clusters = len({cluster for cluster, _ in keys}) > 1
@@ -144,7 +154,7 @@ def heat_map(quota: pl.DataFrame, queues: list[dict[str, Any]], resource: str, l
         "z": shares,
         "zmin": 0,
         "zmax": 200,
-        "colorscale": [[0, QUOTA_COLORS["idle"]], [0.5, QUOTA_COLORS["used"]], [1, "var(--series-7)"]],
+        "colorscale": [[0, QUOTA_COLORS["idle"]], [0.5, QUOTA_COLORS["used"]], [1, "var(--series-6)"]],
         "colorbar": {
             "thickness": 10,
             "outlinewidth": 0,
@@ -154,6 +164,8 @@ def heat_map(quota: pl.DataFrame, queues: list[dict[str, Any]], resource: str, l
         "hovertext": hovers,
         "hoverinfo": "text",
         "hoverongaps": False,
+        "text": texts,
+        "texttemplate": "%{text}" if len(keys) <= MOST_PARTIES else "",
         "xgap": 2,
         "ygap": 2,
         "meta": {"links": urls},
@@ -175,7 +187,8 @@ def loans(ledger: pl.DataFrame, resource: str, flavors: list[str]) -> Figure | N
         name=pl.when(inventory.IS_QUEUE).then("name").otherwise(pl.lit("cohort ") + pl.col("name")),
     )
     largest = ledger.group_by("pool", "flavor").agg(pl.col("lent").sum()).sort("lent", "pool", descending=[True, False])
-    palette, nodes, flows = colors(flavors), [], []
+    palette, flows = colors(flavors), []
+    nodes: list[tuple[str, str]] = []
     parties = MOST_PARTIES if largest.height <= 2 else 3
     for name, flavor, total in largest.head(MOST_PARTIES // 2).rows():
         middle = len(nodes)

@@ -8,12 +8,12 @@ from dispatch.analysis import series, units
 from dispatch.analysis.tables import Tables
 from dispatch.core.admission.workload import FINISHED, INACTIVE
 from kueueui.charts.quota import row_axis, scale, short
-from kueueui.charts.theme import NEUTRAL, QUOTA_COLORS, Figure, colors, figure, label, rows_height
+from kueueui.charts.theme import NEUTRAL, QUOTA_COLORS, WORSE, Figure, colors, figure, label, rows_height
 
+Span = tuple[int, int, int, str]  # the row, from, until, a note
 MOST_LINES = 8
 MOST_STAYS = 40
 _UNITS = (("days", 86400), ("hours", 3600), ("minutes", 60))
-_WAIT_EDGES = (1, 10, 60, 300, 900, 3600, 4 * 3600, 12 * 3600, 86400, 7 * 86400)
 
 
 def time_axis(end: int) -> tuple[int, dict[str, Any]]:
@@ -62,7 +62,7 @@ def position(table: Tables, workload: int, end: int) -> Figure | None:
     if points["value"].null_count() == points.height:
         return None
     # A step is drawn up to the next point, so the moment it leaves the queue needs one before the gap.
-    closing = points.with_columns(pl.col("value").shift()).filter(points["value"].is_null())
+    closing = points.with_columns(pl.col("value").shift()).filter(points["value"].is_null()).drop_nulls()
     points = pl.concat([closing, points]).sort("time", maintain_order=True)
     seconds, xaxis = time_axis(end)
     times = points.drop_nulls()["time"]
@@ -86,7 +86,7 @@ def gantt(table: Tables, workloads: list[dict[str, Any]], end: int, urls: list[s
     ids = [row["id"] for row in workloads]
     stays = table("admissions").filter(pl.col("workload").is_in(ids), ~pl.col("is_copy")).drop_nulls("at").sort("at")
     by_workload, names = stays.rows_by_key("workload", named=True), table("workloads")["name"]
-    spans: dict[str, list[tuple[int, int, int, str]]] = {"waiting": [], "running": [], "ran, then lost its work": []}
+    spans: dict[str, list[Span]] = {"waiting": [], "running": [], "ran, then lost its work": []}
     preempted = []
     for place, row in enumerate(workloads):
         since, own = row["created"], by_workload.get(row["id"], [])
@@ -117,10 +117,7 @@ def gantt(table: Tables, workloads: list[dict[str, Any]], end: int, urls: list[s
                     "base": [max(0, begin) / seconds for _, begin, _, _ in shown],
                     "x": [(until - max(0, begin)) / seconds for _, begin, until, _ in shown],
                     "marker": {"color": fills[name]},
-                    "hovertext": [
-                        f"<b>{label(workloads[place]['name'])}</b><br>{name}: {units.duration(until - begin)}<br>{short(note, 90)}"
-                        for place, begin, until, note in shown
-                    ],
+                    "hovertext": [_span_hover(workloads[span[0]]["name"], name, span) for span in shown],
                     "hoverinfo": "text",
                     "meta": {"links": [urls[place] for place, *_ in shown]},
                 }
@@ -147,28 +144,23 @@ def gantt(table: Tables, workloads: list[dict[str, Any]], end: int, urls: list[s
     )
 
 
+def _span_hover(workload: str, doing: str, span: Span) -> str:
+    _, begin, until, note = span
+    return f"<b>{label(workload)}</b><br>{doing}: {units.duration(until - begin)}<br>{short(note, 90)}"
+
+
 def waits(table: Tables) -> Figure | None:
-    """In spans that grow, since waits range from nothing to days. Those that never start have a bar of their own."""
-    taking_part = table("workloads").filter("takes_part")
-    if taking_part.is_empty():
-        return None
-    started = taking_part.filter(~pl.col("stranded"))["wait"]
-    counts = dict(pl.Series(_WAIT_EDGES).search_sorted(started, side="right").value_counts().rows())
-    names = ["none", *(f"under {units.duration(edge)}" for edge in _WAIT_EDGES[1:]), "longer"]
-    used = range(min(counts, default=0), max(counts, default=-1) + 1)
-    bars = [(names[n], counts.get(n, 0), QUOTA_COLORS["waiting"] if n else NEUTRAL) for n in used]
-    if never := taking_part.height - len(started):
-        bars.append(("never starts", never, "var(--worse)"))
-    x, y, fills = zip(*bars, strict=True)
+    counts = series.wait_distribution(table)
+    special = {series.NO_WAIT: NEUTRAL, series.NEVER_STARTS: WORSE}
     trace = {
         "type": "bar",
-        "x": x,
-        "y": y,
-        "marker": {"color": fills},
-        "text": [f"{n:,}" for n in y],
+        "x": list(counts),
+        "y": list(counts.values()),
+        "marker": {"color": [special.get(name, QUOTA_COLORS["waiting"]) for name in counts]},
+        "text": [f"{count:,}" for count in counts.values()],
+        "textposition": "outside",
+        "cliponaxis": False,
         "hoverinfo": "skip",
     }
-    trace |= {"textposition": "outside", "cliponaxis": False}
-    return figure(
-        [trace], height=280, margin={"t": 24}, xaxis={"type": "category"}, yaxis={"title": {"text": "workloads"}}
-    )
+    yaxis = {"title": {"text": "workloads"}}
+    return figure([trace], height=280, margin={"t": 24}, xaxis={"type": "category"}, yaxis=yaxis) if counts else None

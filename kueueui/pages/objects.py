@@ -8,7 +8,7 @@ from django.urls import path
 from dispatch.analysis import inventory
 from dispatch.analysis.inventory import IS_QUEUE
 from dispatch.analysis.units import resource_order
-from kueueui.catalog import MOST_LEAVES, Catalog, Row
+from kueueui.catalog import MOST_LEAVES, Catalog
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import domain_room, heat_map, loans, quota_bars
 from kueueui.charts.theme import Figure
@@ -19,13 +19,6 @@ MOST_NAMED = 12
 
 def _equal(**values: object) -> pl.Expr:
     return pl.all_horizontal(pl.col(name) == value for name, value in values.items())
-
-
-def _quota_rows(catalog: Catalog, kind: str, row: Row) -> list[Row]:
-    """Flavors in the order that Kueue tries them, each with its resources."""
-    quota = catalog.table("quota").filter(cluster=row["cluster"], kind=kind, node=row["name"])
-    flavors = quota["flavor"].to_list()
-    return sorted(quota.to_dicts(), key=lambda each: (flavors.index(each["flavor"]), resource_order(each["resource"])))
 
 
 def _loans(catalog: Catalog, ledger: pl.DataFrame) -> Figure | None:
@@ -65,9 +58,9 @@ def cluster_queue(request: HttpRequest, catalog: Catalog, cluster: str, name: st
         copies=row["pending"] - listing.table["position"].count(),
         local_queues=local_queues.head(MOST_NAMED).to_dicts(),
         more_local_queues=max(0, local_queues.height - MOST_NAMED),
-        quota=_quota_rows(catalog, "ClusterQueue", row),
+        quota=catalog.quota_of("ClusterQueue", row),
         quota_chart=quota_bars(quota, catalog.resource, catalog.links),
-        positions_chart=queue_positions(listing.matching, catalog.resource, catalog.links),
+        positions_chart=queue_positions(listing.unordered, catalog.resource, catalog.links),
         yaml=as_yaml(catalog.manifest("ClusterQueue", row)),
     )
 
@@ -122,7 +115,7 @@ def cohort(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> H
         "objects/cohort",
         listing,
         row=row,
-        quota=[each for each in _quota_rows(catalog, "Cohort", row) if each["total"] or each["used"]],
+        quota=[each for each in catalog.quota_of("Cohort", row) if each["total"] or each["used"]],
         quota_chart=quota_bars(quota, catalog.resource, catalog.links),
         loans_chart=_loans(catalog, ledger),
         yaml=as_yaml(catalog.manifest("Cohort", row)),
@@ -132,14 +125,14 @@ def cohort(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> H
 @catalog_page
 def ledger_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     listing = catalog.ledger()
-    return show(request, catalog, "objects/ledger", listing, loans_chart=_loans(catalog, listing.matching))
+    return show(request, catalog, "objects/ledger", listing, loans_chart=_loans(catalog, listing.unordered))
 
 
 @catalog_page
 def flavor_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     listing = catalog.flavors()
     quota = catalog.quota().join(
-        listing.matching.select("cluster", flavor="name"), on=["cluster", "flavor"], how="semi"
+        listing.unordered.select("cluster", flavor="name"), on=["cluster", "flavor"], how="semi"
     )
     return show(
         request,

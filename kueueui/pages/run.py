@@ -35,28 +35,27 @@ def _run_page(request: HttpRequest, run: Run) -> HttpResponse:
     if run.state != State.READY:
         return render(request, "runs/unready.html", {"snapshot": run.snapshot, "run": run, "column": column})
     catalog = Catalog(run.snapshot, request.GET, run)
-    held_still = not run.summary["end"]
+    held_still = not catalog.summary["end"]
     order = "state,cluster,cluster_queue,position" if held_still else "created,name"
     listing = catalog.workloads(pl.col("takes_part"), sort=order)
-    context: Row = {"column": column, "summary": run.summary, "about": catalog.about, "held_still": held_still}
-    context["conclusion"] = run_conclusion(run.table, run.summary, catalog.about)
+    context: Row = {"column": column, "summary": catalog.summary, "about": catalog.about, "held_still": held_still}
+    context["conclusion"] = run_conclusion(run.table, catalog.summary, catalog.about)
     if held_still:
         context["quota_chart"] = quota_bars(catalog.quota(), catalog.resource, catalog.links)
-        context["positions_chart"] = queue_positions(listing.matching, catalog.resource, catalog.links)
+        context["positions_chart"] = queue_positions(listing.unordered, catalog.resource, catalog.links)
     elif not listing.wants_csv:
         context |= _over_time(request, catalog, listing.rows)
     return show(request, catalog, "runs/run", listing, **context)
 
 
 def _over_time(request: HttpRequest, catalog: Catalog, rows: list[Row]) -> Row:
-    table, end, query = catalog.table, catalog.run.summary["end"], request.GET.copy()
+    table, end, query = catalog.table, catalog.summary["end"], request.GET.copy()
     for row in rows:
         query["workload"] = "{cluster}/{namespace}/{name}".format_map(row)
         row["url"] = f"?{query.urlencode()}#position"
-    by = "cluster" if catalog.is_fleet else "flavor"
     names = catalog.about["clusters"] if catalog.is_fleet else table("quota")["flavor"].unique().to_list()
     context = {
-        "use_chart": timeline.use_against_quota(table, catalog.resource, end, by, names),
+        "use_chart": timeline.use_against_quota(table, catalog.resource, end, catalog.lines_by, names),
         "backlog_chart": timeline.backlog(table, end),
         "waits_chart": timeline.waits(table),
         "gantt_chart": timeline.gantt(table, rows, end, [row["url"] for row in rows]),

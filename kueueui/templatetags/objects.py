@@ -6,6 +6,8 @@ from django import template
 
 from dispatch.analysis import units
 from dispatch.analysis.holders import share_text
+from dispatch.analysis.reasons import FlavorReason
+from dispatch.core.admission.evidence import Shortfall
 from kueueui.charts.positions import WHY_COLORS
 from kueueui.links import Links
 from kueueui.templatetags.links import linked, object_link
@@ -31,6 +33,18 @@ def verdict_title(verdict: str) -> str:
 
 
 @register.filter
+def verdict_note(row: FlavorReason) -> str:
+    """What its message says beyond the shortfalls, which have columns of their own."""
+    is_short = row.evidence.verdict in ("Short", "Preempts")
+    return f"Preemption: {row.message.rpartition('; ')[2].removeprefix('preemption ')}" if is_short else row.message
+
+
+@register.filter
+def scarcest_first(shortfalls: list[Shortfall]) -> list[Shortfall]:
+    return sorted(shortfalls, key=lambda each: units.resource_order(each.resource))
+
+
+@register.filter
 def why_color(why: str) -> str:
     return WHY_COLORS[why][0]
 
@@ -40,6 +54,11 @@ def some(value: float, resource: str) -> str:
     """A figure, or a dash for none, so that the eye finds the others."""
     text = units.figure(resource, value)
     return "–" if text in ("0", "0 B") else text
+
+
+@register.filter
+def level_name(label: str) -> str:
+    return label.rpartition("/")[2]
 
 
 @register.filter

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import msgspec
 
 from dispatch.comparisons import Draft, content_of, read_draft, start_comparison
-from dispatch.models import Comparison, Mode, SavedScenario, Scenario
+from dispatch.models import Comparison, Mode, Run, SavedScenario, Scenario
 from dispatch.runs import engine_hash, new_run, options_for
 from dispatch.scenarios import presets
 from dispatch.scenarios.changes import ObjectChange, events, object_changes
@@ -17,6 +17,7 @@ from dispatch.scenarios.deletions import PRUNED_KINDS
 from dispatch.scenarios.editing import Frame, apply_scenario
 from dispatch.scenarios.export import Export, export
 from dispatch.scenarios.proposals import Proposal, nearest_deployable
+from dispatch.snapshots import baseline
 from queues import store
 from queues.jobs import State
 from queues.manifests.decoding import Manifest
@@ -127,15 +128,17 @@ def _evicted(snapshot: Snapshot, scenario: Sequence[Manifest]) -> list[str] | No
     unsaved = Scenario.holding(content_of(Draft("", scenario)))
     inputs = new_run(snapshot, unsaved, options_for(snapshot, Mode.NOW)).inputs
     run = snapshot.runs.filter(inputs=inputs, engine=engine_hash(), state=State.READY).first()
-    if run is None:
-        return None
+    return sorted(_victims(run) - _victims(baseline(snapshot, Mode.NOW))) if run else None
+
+
+def _victims(run: Run) -> set[str]:
     import polars as pl
 
     ended = pl.col("recorded") & pl.col("at").is_not_null() & pl.col("end").is_in(["preempted", "evicted"])
-    victims = run.table("workloads").join(
-        run.table("admissions").filter(ended), left_on="id", right_on="workload", how="semi"
+    victims = run.table("workloads").filter(
+        pl.col("id").is_in(run.table("admissions").filter(ended)["workload"].to_list())
     )
-    return sorted(f"{namespace}/{name}" for namespace, name in victims.select("namespace", "name").iter_rows())
+    return {f"{namespace}/{name}" for namespace, name in victims.select("namespace", "name").iter_rows()}
 
 
 def archive(exported: Export, title: str) -> bytes:

@@ -15,6 +15,7 @@ from queues.manifests.schema.kubernetes import Node, NodeCondition, NodeSpec, No
 from queues.manifests.schema.kueue import HOSTNAME, ClusterQueue, MultiKueueConfig
 from queues.manifests.schema.scenario import AddCluster, AddNodes, LoseNodes, Price
 
+MAX_NODES = 50_000
 # What makes a cluster what it is, apart from the work on it.
 _CLUSTER_KINDS = (
     *("ClusterQueue", "Cohort", "LocalQueue", "ResourceFlavor", "Topology", "AdmissionCheck", "WorkloadPriorityClass"),
@@ -24,6 +25,8 @@ _CLUSTER_KINDS = (
 
 def add_nodes(objects: Objects, action: AddNodes) -> None:
     model = require(objects, "Node", action.like, "addNodes.like")
+    total = len(objects.by_kind["Node"]) + action.count
+    refuse_unless(total <= MAX_NODES, "addNodes.count", f"would make {total:,} Nodes; the most is {MAX_NODES:,}")
     status = NodeStatus(cast(Node, model.value).status.allocatable, (NodeCondition("Ready", "True"),))
     # Taints under this prefix say how the model is doing, not what it is.
     taints = [each for each in cast(Node, model.value).spec.taints if not each.key.startswith("node.kubernetes.io/")]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import count, islice
 from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import structs
@@ -23,7 +24,7 @@ from queues.manifests.schema.workload import PriorityClassRef, Workload
 if TYPE_CHECKING:
     from queues.manifests.jobs import JobWorkloads
 
-MAX_ADDED_WORKLOADS = 200_000
+MAX_WORKLOADS = 300_000  # in one cluster, after scaling
 
 Key = tuple[str, str]  # a namespace and a name
 
@@ -189,20 +190,19 @@ class Load:
         """Evenly over the order of arrival. What holds quota is copied but never taken away."""
         if factor < 1:
             chosen = [each for each in chosen if not self._holds_quota(each)]
-        added = int(len(chosen) * (factor - 1))
-        problem = f"would add {added:,} workloads; the most is {MAX_ADDED_WORKLOADS:,}"
-        refuse_unless(added <= MAX_ADDED_WORKLOADS, "scaleLoad.factor", problem)
+        total = len(self.workloads) + int(len(chosen) * (factor - 1))
+        problem = f"would make {total:,} workloads; the most is {MAX_WORKLOADS:,}"
+        refuse_unless(factor <= 1 or total <= MAX_WORKLOADS, "scaleLoad.factor", problem)
         for index, manifest in enumerate(chosen):
             times = int((index + 1) * factor + 0.5) - int(index * factor + 0.5)
             if not times:
                 self._delete([manifest])
-            for _ in range(times - 1):
-                self._copy(manifest)
+                continue
+            names = (f"{manifest.name}-copy-{serial}" for serial in count(2))
+            for name in islice((each for each in names if (manifest.namespace, each) not in self.workloads), times - 1):
+                self._copy(manifest, name)
 
-    def _copy(self, manifest: Manifest) -> None:
-        serial = 2
-        while (manifest.namespace, name := f"{manifest.name}-copy-{serial}") in self.workloads:
-            serial += 1
+    def _copy(self, manifest: Manifest, name: str) -> None:
         metadata = {"name": name, "uid": "", "creation_timestamp": moment(self._arrival(manifest))}
         # A replay reads nothing of a status but how long the workload ran.
         self._put(altered(manifest, metadata, status=_workload(manifest).status if self.replays else None))

@@ -1,10 +1,13 @@
 """Each edit of a Scenario document, by what becomes of the workloads."""
 
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
 
+from dispatch.analysis.metrics import summary
+from dispatch.scenarios import presets
 from dispatch.scenarios.deletions import with_deletions
 from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents, read_manifests
@@ -133,6 +136,15 @@ def test_work_leaves_a_lost_worker_after_the_timeout():
     assert (result["long"].clusters, result["long"].ends[0]) == (["east", "west"], (1000, "evicted"))
 
 
+def test_the_manager_does_not_hear_of_work_that_ends_on_a_lost_worker():
+    parts, workers = [manager("a", ["east"]), job("a/x", runtime=200)], {"east": queue("a", 1)}
+    back_soon = replay(
+        *parts, workers=workers, scenario=edits({"at": "100s", "for": "5m", "loseCluster": {"name": "east"}})
+    )
+    gone = replay(*parts, workers=workers, scenario=edits({"at": "100s", "loseCluster": {"name": "east"}}))
+    assert (back_soon["x"].ends, gone["x"].ends) == ([(400, "finished")], [(1000, "evicted")])
+
+
 @pytest.mark.parametrize(("when", "start"), [({}, 0), ({"at": "30s"}, 30)])
 def test_a_new_worker_is_a_copy_without_the_work(when, start):
     workers = {"east": [*queue("a", 1), *running("a/own", runtime=999)]}
@@ -160,8 +172,6 @@ def test_delays_hold_up_checks_and_pods():
 
 
 def test_a_price_makes_a_cost():
-    from dispatch.analysis.metrics import summary
-
     scenario = edits(prices=[{"flavor": "default", "perHour": {GPU: 3.2}}])
     assert summary(
         outcome_of(queue("a", 2), job("a/x", 2, runtime=3600), mode="replay", scenario=scenario)
@@ -211,8 +221,10 @@ def test_a_mistake_names_its_place(edit, message):
 def test_too_many_timed_edits_or_copies_are_refused():
     with pytest.raises(InputError, match="at most 100 may have"):
         from_documents(edits(*({"at": f"{n + 1}s", "hold": of("a")} for n in range(101))), "")
-    with pytest.raises(InputError, match="the most is 200,000"):
+    with pytest.raises(InputError, match="the most is 300,000"):
         simulate(queue("a", 1), job("a/x"), scenario=edits(*[{"scaleLoad": of("a") | {"factor": 100}}] * 3))
+    with pytest.raises(InputError, match="the most is 50,000"):
+        simulate(node("n", 1), scenario=edits(*[{"addNodes": {"like": "n", "count": 10_000}}] * 5))
 
 
 def test_manifests_inside_a_scenario_are_redacted_too():
@@ -244,6 +256,32 @@ def test_a_timed_edit_that_changes_nothing_changes_no_start(seed):
         *({"at": f"{10 * random.randrange(30) + 5}s", "apply": {"manifests": queues[0]}} for _ in range(3))
     )
     assert replay(*queues, *jobs, scenario=scenario).raw["workloads"] == replay(*queues, *jobs).raw["workloads"]
+
+
+@pytest.mark.parametrize(
+    ("name", "preset"),
+    [
+        *(("head-of-line", each) for each in ("best-effort-fifo", "queue-per-flavor", "strict-fifo-per-flavor")),
+        *(("fleet", each) for each in ("incremental", "ordered", "dynamic-weight")),
+        *(("shares", each) for each in ("admission-fair-sharing", "weighted-share-preemption")),
+    ],
+)
+def test_every_strategy_keeps_its_state_over_a_timed_edit(name, preset):
+    dump = sample(name)
+    scenario = presets.scenarios_for(preset, dump)[0][1]
+    unused = {"apply": {"manifests": flavor("unused")}}
+    timed = edits(*({"at": f"{997 * n}s", "cluster": each} | unused for n in range(1, 9) for each in dump.clusters))
+    plain, struck = (
+        run_on(dump, each, "forecast", keep_arriving=4 * 3600)
+        for each in (scenario, scenario + from_documents(timed, ""))
+    )
+    assert struck.raw["workloads"] == plain.raw["workloads"]
+
+
+def test_the_example_in_the_docs_runs():
+    text = (Path(__file__).parents[2] / "docs/scenarios.md").read_text().split("```yaml")[1].partition("```")[0]
+    result = run_on(sample("fleet"), read_manifests("docs", text.encode(), redact=True), "forecast")
+    assert "eu-001" in {cluster for each in result.values() for cluster in each.clusters}
 
 
 def test_editing_leaves_the_snapshot_as_it_was():

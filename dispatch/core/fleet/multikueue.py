@@ -32,6 +32,7 @@ class Fleet:
         self.random = Random(self.manager.settings.seed)
         self.workers: dict[str, Worker] = {}
         self.dispatchers: dict[str, Dispatcher] = {}
+        self.dispatch_settings: object = None
         self.offers: dict[Offer, None] = {}  # every one whose reservation still stands
         self.rounds_due: deque[Offer] = deque()
         self.admitted: dict[Offer, None] = {}  # a copy was admitted since winners were last chosen
@@ -57,12 +58,15 @@ class Fleet:
                 self._lose(worker, self.clock.now)
             elif worker.connected and not was_connected:
                 self._regain(worker)
-        self.dispatchers = {
-            name: DISPATCHERS.get(dispatcher_name(config, settings), Dispatcher)(
-                [self.workers[worker] for worker in config.priorities], config, settings
-            )
-            for name, config in configs.items()
-        }
+        # A dispatcher may keep accounts, which an edit to something else must not reset.
+        if self.dispatch_settings != (configs, settings):
+            self.dispatch_settings = (configs, settings)
+            self.dispatchers = {
+                name: DISPATCHERS.get(dispatcher_name(config, settings), Dispatcher)(
+                    [self.workers[worker] for worker in config.priorities], config, settings
+                )
+                for name, config in configs.items()
+            }
         for offer in list(self.offers):
             self._drop_unlisted(offer)
             if offer.is_open:

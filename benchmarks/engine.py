@@ -76,9 +76,8 @@ def against_kueue(folder: Path, scratch: Path, repeats: int) -> None:
         spread |= {f"wait {label}": each["mean"] for label, each in theirs["spread"]["wait"].items()}
         for figure, value in aggregates(scratch / f"{name}.json", scratch / f"{name}.result").items():
             low, high = spread[figure]
-            print(
-                f"{name:12} {figure:17} {value:9.1f}  Kueue {low} to {high}{'' if low <= value <= high else '  OUTSIDE'}"
-            )
+            verdict = "" if low <= value <= high else "  OUTSIDE"
+            print(f"{name:12} {figure:17} {value:9.1f}  Kueue {low} to {high}{verdict}")
 
 
 def scaling(scratch: Path, repeats: int, seed: int, only: str) -> None:

@@ -112,7 +112,10 @@ def _usages(site: Site) -> Iterator[Difference | None]:
         for flavor in queue.status.flavors_reservation if queue.status else ():
             for usage in flavor.resources:
                 theirs, ours = to_units(usage.name, usage.total or 0), held[name, flavor.name, usage.name]
-                message = f"Its status has {amount(usage.name, theirs)} reserved on {flavor.name}; its Workloads add up to {amount(usage.name, ours)}."
+                message = (
+                    f"Its status has {amount(usage.name, theirs)} reserved on {flavor.name}; "
+                    f"its Workloads add up to {amount(usage.name, ours)}."
+                )
                 yield None if theirs == ours else Difference(site.name, "ClusterQueue", name, message)
 
 

@@ -16,21 +16,34 @@ from dispatch.scenarios.arrivals import MOST_LOAD, Arrivals
 from queues.manifests.schema import kueue
 from queues.manifests.schema.annotations import MERGED, MERGED_WHOLE
 from queues.manifests.schema.configuration import ORDERED, Configuration, Controller
+from queues.manifests.schema.info import DumpInfo
 from queues.manifests.schema.kubernetes import Pod
 
 # Which numbers a page must show it beside.
 Affects = Literal["admission", "times", "placement"]
 
 _ASSUMED = {
-    "Namespace": "The dump has no Namespaces, so their labels are unknown. The namespaceSelector of {0} was judged by what "
-    "Kueue recorded, or by the name label alone.",
+    "Namespace": (
+        "The dump has no Namespaces, so their labels are unknown. The namespaceSelector of {0} was judged by what "
+        "Kueue recorded, or by the name label alone."
+    ),
     "AdmissionCheck": "The dump has no AdmissionChecks. {0} is taken as active, as its ClusterQueue is.",
-    "ResourceFlavor": "The dump has no ResourceFlavors, so the labels and taints of {0} are unknown: every workload is "
-    "taken to suit them, and may be shown as admitted where Kueue would not.",
-    "Topology": "The dump has no Topologies, so {0} is unknown: only quota is checked, and pods may be admitted that no rack holds.",
-    "Node": "The dump has no Nodes, so room in the topology of {0} is unknown: only quota is checked. Workloads that Kueue "
-    "found no room for wait until something ends.",
-    "LocalQueue": "The dump has no LocalQueues. Where {0} lead was inferred from recorded admissions; weights and stop policies are unknown.",
+    "ResourceFlavor": (
+        "The dump has no ResourceFlavors, so the labels and taints of {0} are unknown: every workload is taken to "
+        "suit them, and may be shown as admitted where Kueue would not."
+    ),
+    "Topology": (
+        "The dump has no Topologies, so {0} is unknown: only quota is checked, and pods may be admitted that no rack "
+        "holds."
+    ),
+    "Node": (
+        "The dump has no Nodes, so room in the topology of {0} is unknown: only quota is checked. Workloads that "
+        "Kueue found no room for wait until something ends."
+    ),
+    "LocalQueue": (
+        "The dump has no LocalQueues. Where {0} lead was inferred from recorded admissions; weights and stop "
+        "policies are unknown."
+    ),
     "Configuration": "Recorded status shows that {0} is on, but its settings are unknown; defaults are assumed.",
 }
 _UNMODELLED_JOBS = ("AppWrapper", "TrainJob", "LeaderWorkerSet", "RayService", "SparkApplication", "CronJob")
@@ -70,11 +83,15 @@ def _gaps(site: Site) -> Iterator[Caveat]:
     for kind, names in sorted(assumed.items()):
         if names:
             yield Caveat(f"{kind}Unknown", _ASSUMED[kind].format(joined(sorted(names))))
+    for info in objects.all(DumpInfo):
+        if info.forbidden:
+            yield Caveat("KindsUnknown", f"The role could not list {joined(info.forbidden, 8)}: unknown, not empty.")
     from_cluster = any(queue.status for queue in objects.all(kueue.ClusterQueue))
     if from_cluster and not objects.has(Configuration):
         yield Caveat(
             "NoConfiguration",
-            "The dump has no Kueue Configuration, so defaults are assumed for the dispatcher, fair sharing and resource rules.",
+            "The dump has no Kueue Configuration, so defaults are assumed for the dispatcher, fair sharing and "
+            "resource rules.",
         )
     if (
         from_cluster
@@ -86,12 +103,14 @@ def _gaps(site: Site) -> Iterator[Caveat]:
     ):
         yield Caveat(
             "CohortUnknown",
-            "Queues use more than their cohort holds, and the dump has no Cohorts: their own quota and parents may be missing.",
+            "Queues use more than their cohort holds, and the dump has no Cohorts: their own quota and parents may "
+            "be missing.",
         )
     if from_cluster and not objects.has(Pod) and any(flavor.domains for flavor in site.cluster.flavors.values()):
         yield Caveat(
             "PodsUnknown",
-            "The dump has no Pods, so what DaemonSets and other pods take from the Nodes is unknown: room in the topology may be overstated.",
+            "The dump has no Pods, so what DaemonSets and other pods take from the Nodes is unknown: room in the "
+            "topology may be overstated.",
         )
 
 
@@ -121,7 +140,8 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
     if provisioning := [name for name, check in checks.items() if check.controller == kueue.PROVISIONING_CONTROLLER]:
         yield Caveat(
             "ProvisioningRequest",
-            f"What happens inside a ProvisioningRequest is not modelled: {joined(provisioning)} is taken to bring the Nodes asked for.",
+            f"What happens inside a ProvisioningRequest is not modelled: {joined(provisioning)} is taken to bring the "
+            "Nodes asked for.",
             "times",
         )
     if outside := [name for name, check in checks.items() if check.controller != kueue.MULTIKUEUE_CONTROLLER]:
@@ -135,7 +155,8 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
     if site.settings.startup_delay and site.pods_ready and site.pods_ready.block_admission:
         yield Caveat(
             "BlockAdmission",
-            "waitForPodsReady.blockAdmission is not modelled: Kueue would admit one workload at a time, each after the last one's pods are ready.",
+            "waitForPodsReady.blockAdmission is not modelled: Kueue would admit one workload at a time, each after "
+            "the last one's pods are ready.",
             "times",
         )
     for name in proposed_in(site):
@@ -145,7 +166,8 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
     ]:
         yield Caveat(
             "AdmissionFairSharingOff",
-            f"{joined(idle)} asks for admission fair sharing, which has no effect without admissionFairSharing in the Configuration.",
+            f"{joined(idle)} asks for admission fair sharing, which has no effect without admissionFairSharing in the "
+            "Configuration.",
         )
 
 
@@ -179,7 +201,8 @@ def _fleet(outcome: Outcome) -> Iterator[Caveat]:
     if unknown := [name for name, worker in listed.items() if worker.site is None]:
         yield Caveat(
             "WorkerUnknown",
-            f"There is no dump of {joined(unknown)}. Nothing new is placed there, so waits may be overstated and overflow wrong.",
+            f"There is no dump of {joined(unknown)}. Nothing new is placed there, so waits may be overstated and "
+            "overflow wrong.",
         )
     stated = fleet.manager.objects.configuration.multi_kueue.dispatcher_name
     if any(each.proposed for each in fleet.dispatchers.values()):
@@ -199,7 +222,8 @@ def _fleet(outcome: Outcome) -> Iterator[Caveat]:
     if races := sum(1 for admission in fleet.manager.history if admission.offer and admission.offer.raced):
         yield Caveat(
             "DispatchRace",
-            f"{counted(races, 'placement')} came from a race between workers, drawn from the seed: another worker could win.",
+            f"{counted(races, 'placement')} came from a race between workers, drawn from the seed: another worker "
+            "could win.",
             "placement",
         )
 
@@ -221,7 +245,8 @@ def _times(outcome: Outcome) -> Iterator[Caveat]:
     if outcome.options.mode == "replay" and is_survivors(outcome):
         yield Caveat(
             "SurvivorsOnly",
-            "Clusters delete finished Workloads, so this replay of those that are left understates the load. It supports no verdict and no cut in quota.",
+            "Clusters delete finished Workloads, so this replay of those that are left understates the load. It "
+            "supports no verdict and no cut in quota.",
             "times",
         )
 

@@ -201,7 +201,6 @@ def head_counts(workloads: Sequence[Workload], outcome: Outcome) -> dict[str, An
 def summary(outcome: Outcome) -> Summary:
     simulation, end = outcome.simulation, outcome.end
     workloads = [workload for _, workload in outcome.workloads()]
-    admissions = [admission for workload in workloads for admission in workload.admissions]
     resource = scarce_resource(outcome)
     used, lost, cost = _work(outcome, resource or "")
     capacity = sum(real_capacity(site, resource or "") for site in simulation.sites.values()) * (end or 1)

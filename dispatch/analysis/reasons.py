@@ -47,9 +47,15 @@ _OBSTACLES = {
     "FlavorNotFound": "ClusterQueue {queue} is inactive because its flavor {0} does not exist",
     "AdmissionCheckNotFound": "ClusterQueue {queue} is inactive because its AdmissionCheck {0} does not exist",
     "AdmissionCheckInactive": "ClusterQueue {queue} is inactive because its AdmissionCheck {0} is not active",
-    "MultipleMultiKueueAdmissionChecks": "ClusterQueue {queue} is inactive because it has several MultiKueue checks: {0}",
-    "MultiKueueAdmissionCheckAppliedPerFlavor": "ClusterQueue {queue} is inactive because its MultiKueue check {0} misses a flavor",
-    "MultiKueueWithProvisioningRequest": "ClusterQueue {queue} is inactive because it has both MultiKueue and provisioning check {0}",
+    "MultipleMultiKueueAdmissionChecks": (
+        "ClusterQueue {queue} is inactive because it has several MultiKueue checks: {0}"
+    ),
+    "MultiKueueAdmissionCheckAppliedPerFlavor": (
+        "ClusterQueue {queue} is inactive because its MultiKueue check {0} misses a flavor"
+    ),
+    "MultiKueueWithProvisioningRequest": (
+        "ClusterQueue {queue} is inactive because it has both MultiKueue and provisioning check {0}"
+    ),
     "TopologyNotFound": "ClusterQueue {queue} is inactive because Topology {0} does not exist",
     "CohortCycle": "ClusterQueue {queue} is inactive because cohort {0} is its own ancestor",
     "Taint": "it does not tolerate the taint {0}:{1}",
@@ -66,8 +72,12 @@ _NAMESPACE = {
 }
 _PLAIN = {
     "Livelock": "The run was stopped by a preemption loop before it could start and stay.",
-    "NoCombination": "Each pod set has a flavor on its own, but Kueue's greedy choice finds none that serves them together.",
-    "Parked": "It could start now, but Kueue set it aside after an earlier try and looks again only when quota is released.",
+    "NoCombination": (
+        "Each pod set has a flavor on its own, but Kueue's greedy choice finds none that serves them together."
+    ),
+    "Parked": (
+        "It could start now, but Kueue set it aside after an earlier try and looks again only when quota is released."
+    ),
     "Skipped": "It fits on its own, but loses its room to another queue's head in every cycle.",
     "WorkerUnknown": "The dump has nothing of this worker, so its room is unknown.",
     "WorkerDisconnected": "The worker is disconnected.",

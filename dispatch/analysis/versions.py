@@ -9,9 +9,17 @@ from queues.manifests.schema.configuration import INCREMENTAL
 Release = tuple[int, ...]
 MODELLED: Release = (0, 19)
 
-_ON_BY_DEFAULT = frozenset(
-    ["AdmissionFairSharing", "FlavorFungibility", "HierarchicalCohorts", "LendingLimit", "LocalQueueDefaulting", "MultiKueue", "PartialAdmission", "PrioritySortingWithinCohort", "TopologyAwareScheduling"]
-)
+_ON_BY_DEFAULT = {
+    "AdmissionFairSharing",
+    "FlavorFungibility",
+    "HierarchicalCohorts",
+    "LendingLimit",
+    "LocalQueueDefaulting",
+    "MultiKueue",
+    "PartialAdmission",
+    "PrioritySortingWithinCohort",
+    "TopologyAwareScheduling",
+}
 _HARMLESS = re.compile("Metric|Visibility|ObjectRetention|TLS|Labels|ManagedBy|Patch")
 
 

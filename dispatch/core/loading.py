@@ -115,7 +115,7 @@ def give_up_if_due(site: Site, admission: Admission) -> bool:
 
 
 def reconfigure(site: Site, objects: Objects, copies: list[Workload], lost_flavors: frozenset[str]) -> None:
-    """A timed edit: build the cluster anew, and carry every workload over. Queues lose their memory, as on a restart."""
+    """A timed edit: build the cluster anew and carry every workload over. Queues forget, as on a restart."""
     old, workloads = site.cluster, [*site.workloads, *copies]
     resting = {workload: workload.held_back for queue in old.queues.values() for workload in queue.resting}
     site.configure(objects)

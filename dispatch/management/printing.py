@@ -83,9 +83,8 @@ def _print_headline(outcome: Outcome, out: OutputWrapper) -> None:
         )
     elif figures.mode == "now":
         changes = f" ({figures.admitted:,} admitted and {figures.preemptions:,} preempted just now)"
-        out.write(
-            f"At {start}: {figures.running:,} running, {figures.waiting:,} waiting{changes * bool(figures.admitted or figures.preemptions)}."
-        )
+        changes *= bool(figures.admitted or figures.preemptions)
+        out.write(f"At {start}: {figures.running:,} running, {figures.waiting:,} waiting{changes}.")
         if not outcome.scenario and (checked := agreement(outcome)).workloads:
             out.write(checked.headline)
             print_table(
@@ -99,7 +98,8 @@ def _print_headline(outcome: Outcome, out: OutputWrapper) -> None:
         p50, p95 = ("never" if wait is None else duration(wait) for wait in (figures.wait.p50, figures.wait.p95))
         out.write(
             f"{duration(figures.end)} from {start}: {figures.finished:,} finished, {figures.running:,} still running, "
-            f"{figures.waiting:,} never started, {counted(figures.preemptions, 'preemption')}. Wait P50 {p50}, P95 {p95}."
+            f"{figures.waiting:,} never started, {counted(figures.preemptions, 'preemption')}. Wait P50 {p50}, P95 "
+            f"{p95}."
         )
 
 

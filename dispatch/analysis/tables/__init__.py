@@ -1,4 +1,4 @@
-"""A run as flat tables. Times are seconds since the run's start; amounts are floats in Kueue's units (millicores for CPU)."""
+"""A run as flat tables. Times are seconds since its start; amounts are floats in Kueue's units (CPU in millicores)."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any

@@ -121,7 +121,7 @@ def _place(entry: Entry, contested: tuple[Pair, ...]) -> None:
 def judge_quickly(workload: Workload, shape: Shape, step: Step) -> Entry | None:
     """`judge` for a scan from the top, of one step, with no Nodes to fit. None where it surely does not act.
 
-    A flavor that is out of reach stays so until quota is released on it, so most heads that fail cost a few comparisons.
+    A flavor that is out of reach stays so until quota is released on it, so most failures cost a few comparisons.
     """
     queue, hopeful = shape.queue, False
     for option in step.options:

@@ -206,7 +206,7 @@ class Examiner:
         return "NotEnough" if own or others else "NoCandidates"
 
     def _borrowers(self, root: Account) -> list[tuple[int, ClusterQueue]]:
-        """The two borrowing queues with the lowest priority on a pair: enough to know whether any other than one's own has prey."""
+        """The two borrowers with the lowest priority on a pair, since one of them may be the preemptor's queue."""
         if root not in self._lowest_borrowed:
             queues = [each.node for each in _queue_accounts(root) if each.used > each.total and each.node.active]
             lowest = [

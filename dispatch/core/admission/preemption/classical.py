@@ -27,10 +27,7 @@ def search(
     banned = not queue.borrows_by_preempting
 
     def within_nominal() -> bool:
-        for account, amount in request:
-            if account.used + amount > account.total:
-                return False
-        return True
+        return all(account.used + amount <= account.total for account, amount in request)
 
     def borrowing_pass() -> list[Admission] | None:
         open_rivals = (

@@ -9,7 +9,7 @@ from dispatch.core.admission.quota import Pair
 from dispatch.core.admission.sharing import WeightedShare, is_below, plus
 from dispatch.core.admission.workload import Admission, Workload
 
-# Of a LocalQueue: minus its excess, the victim order of its next candidate, what it holds, and its candidates from there.
+# Of a LocalQueue: minus its excess, the victim order of its next candidate, what it holds, and its candidates left.
 Prey = tuple[int, tuple[int, int, str], dict[str, int], list[Admission]]
 
 

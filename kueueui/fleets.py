@@ -87,7 +87,6 @@ class Board:
         return [
             fleet_charts.overflow_over_time(
                 series[shown.run],
-                [each.name for each in fleet.workers],
                 self.worker_colors,
                 end,
                 top,
@@ -144,6 +143,7 @@ class Board:
         return {
             "queue": runs[0][2].cluster_queue,
             "over_time": timed,
+            "has_past": any(queue.times and queue.times[0] < 0 for *_, queue in runs),
             "chart": share_charts.shares_over_time(runs, most) if timed else share_charts.shares_now(runs),
             "left_off": len(runs[0][2].local_queues[most if timed else share_charts.MOST_BARS :]),
             "table": share_table(self.names, queues),
@@ -188,6 +188,7 @@ def comparison_sections(comparison: Comparison, review: Review) -> dict[str, Any
         context["bindings"] = [
             (
                 row["binding"],
+                next(each.run for n, each in enumerate(runs) if row[f"on_apply_{n}"] is not None),
                 row["recorded"],
                 [
                     (title, [(row[f"{split}_{n}"], row[f"{error}_{n}"]) for n in range(len(runs))])

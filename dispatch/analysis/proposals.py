@@ -1,29 +1,27 @@
 """For each strategy that Kueue does not ship: the nearest configuration that a given release accepts."""
 
-from dispatch.analysis.versions import MODELLED, release
+from dispatch.analysis.versions import MODELLED, Release, release
 from queues.manifests.schema.configuration import ORDERED
 
-_UNKNOWN = " The snapshot does not say which release runs, and this needs {}."
+STEP_SIZE_SINCE: Release = (0, 19)
+USAGE_SHARING_SINCE: Release = (0, 15)
+
+
+def in_place_of(strategy: str, theirs: Release) -> str:
+    """`strategy` is a queueing strategy, an admission mode or a dispatcher's name."""
+    if strategy == "StrictFIFOPerFlavor":
+        return "BestEffortFIFO, or one ClusterQueue per flavor in a cohort"
+    if strategy == "WeightedShare":
+        older = ", after an upgrade to 0.15; until then, one ClusterQueue per team in a cohort"
+        return "UsageBasedAdmissionFairSharing with the same weights" + older * (theirs < USAGE_SHARING_SINCE)
+    if strategy != ORDERED:
+        return "all-at-once dispatch"
+    if theirs < STEP_SIZE_SINCE:
+        return "all-at-once dispatch, as stepSize and list order need 0.19"
+    return "the incremental dispatcher with stepSize: 1, whose wait is fixed at five minutes"
 
 
 def nearest(strategy: str, version: str | None) -> str:
-    """`strategy` is a queueing strategy, an admission mode or a dispatcher's name. The answer is a sentence."""
-    theirs = release(version) if version else MODELLED
-    opening = f"Nearest in Kueue {version}: " if version else "Nearest in Kueue: "
-    if strategy == "StrictFIFOPerFlavor":
-        return f"{opening}BestEffortFIFO, or one ClusterQueue per flavor in a cohort."
-    if strategy == "WeightedShare":
-        if theirs < (0, 15):
-            return f"{opening}one ClusterQueue per team in a cohort. Admission fair sharing is on by default from 0.15."
-        return f"{opening}UsageBasedAdmissionFairSharing with the same weights." + _UNKNOWN.format("0.15") * (
-            not version
-        )
-    if strategy != ORDERED:
-        return f"{opening}the all-at-once dispatcher, under which the workers race."
-    if theirs >= (0, 19):
-        return (
-            f"{opening}the incremental dispatcher with stepSize: 1 and the preferred worker listed first; its wait is "
-            "fixed at five minutes." + _UNKNOWN.format("0.19") * (not version)
-        )
-    today = "the incremental dispatcher, three workers at a time by name" if theirs >= (0, 13) else "all at once"
-    return f"{opening}{today}. stepSize and list order need 0.19."
+    """As a sentence. Where nothing says which release runs, it is taken to be the modelled one."""
+    named = version or f"{'.'.join(map(str, MODELLED))} (assumed)"
+    return f"Nearest in Kueue {named}: {in_place_of(strategy, release(version or '') or MODELLED)}."

@@ -50,7 +50,7 @@ class QueueShares(Struct, rename="camel"):
     cluster_queue: str
     mode: str  # the admission mode in effect; empty for none
     preempts: bool
-    times: list[int]
+    times: list[int]  # below zero for the past that the snapshot records
     local_queues: list[Share]
 
     @property
@@ -73,10 +73,10 @@ class QueueShares(Struct, rename="camel"):
 
 
 class _Steps:
-    """A value over time, from zero."""
+    """A value over time, which starts at zero."""
 
-    def __init__(self) -> None:
-        self.times, self.values, self.areas = [0], [0.0], [0.0]
+    def __init__(self, since: int) -> None:
+        self.times, self.values, self.areas = [since], [0.0], [0.0]
 
     def set(self, time: int, value: float) -> None:
         if value != self.values[-1]:
@@ -99,11 +99,12 @@ class _Steps:
 
 
 class _Team:
-    def __init__(self, local_queue: LocalQueue, workloads: list[Workload]) -> None:
-        self.local_queue, self.workloads = local_queue, workloads
+    def __init__(self, local_queue: LocalQueue, workloads: list[Workload], since: int) -> None:
+        self.local_queue, self.history = local_queue, workloads
+        self.workloads = list(filter(takes_part, workloads))
         self.held: Counter[str] = Counter()
         self.present = self.reserving = 0
-        self.share, self.active, self.waiting = _Steps(), _Steps(), _Steps()
+        self.share, self.active, self.waiting = _Steps(since), _Steps(since), _Steps(since)
 
 
 def shares(outcome: Outcome) -> list[QueueShares]:
@@ -113,15 +114,15 @@ def shares(outcome: Outcome) -> list[QueueShares]:
     work: dict[ClusterQueue, dict[LocalQueue, list[Workload]]] = defaultdict(lambda: defaultdict(list))
     for each in home.workloads if shared else ():
         team = each.local_queue
-        if team and team.queue in shared and takes_part(each) and (each.admissions or each.queued or each.admission):
+        if team and team.queue in shared and (each.admissions or each.queued or each.admission):
             work[team.queue][team].append(each)
     reservations: dict[Workload, list[Admission]] = defaultdict(list)
     for admission in home.history if work else ():
         reservations[admission.workload].append(admission)
     found = [
-        _follow(queue, [_Team(*each) for each in teams.items()], reservations, outcome.end)
+        _follow(queue, teams, reservations, outcome.end)
         for queue, teams in work.items()
-        if len(teams) > 1
+        if sum(any(map(takes_part, workloads)) for workloads in teams.values()) > 1
     ]
     return sorted(found, key=lambda each: (-each.worst.shortfall, each.cluster_queue))
 
@@ -130,25 +131,29 @@ def _changes(
     team: _Team, reservations: dict[Workload, list[Admission]]
 ) -> Iterator[tuple[int, _Team, int, Charges | None]]:
     """A time and a sign: with charges for a reservation, without for a workload's coming and going."""
-    for workload in team.workloads:
-        yield max(0, workload.created), team, 1, None
+    for workload in team.history:
+        yield workload.created, team, 1, None
         held = reservations[workload]
         if workload.state in (FINISHED, INACTIVE) or not (workload.queued or workload.admission):
-            yield max(0, held[-1].until or 0), team, -1, None
+            yield held[-1].until or 0, team, -1, None
         for admission in held:
-            yield max(0, admission.reserved_at), team, 1, admission.grant.charges
+            yield admission.reserved_at, team, 1, admission.grant.charges
             if admission.until is not None:
-                yield max(0, admission.until), team, -1, admission.grant.charges
+                yield admission.until, team, -1, admission.grant.charges
 
 
 def _follow(
-    queue: ClusterQueue, teams: list[_Team], reservations: dict[Workload, list[Admission]], end: int
+    queue: ClusterQueue, work: dict[LocalQueue, list[Workload]], reservations: dict[Workload, list[Admission]], end: int
 ) -> QueueShares:
+    # The past is drawn only where the cluster has kept finished workloads, and takes half the chart at most.
+    since = max(-end, min((each.created for own in work.values() for each in own if not takes_part(each)), default=0))
+    since = min(0, since)
+    teams = [_Team(local_queue, workloads, since) for local_queue, workloads in work.items()]
     reach = {pair.resource: queue.total_of(pair.resource, "ceiling") for pair in queue.accounts}
     changes = sorted((change for team in teams for change in _changes(team, reservations)), key=itemgetter(0))
-    changes = [change for change in changes if change[0] <= end]
+    changes = [(max(since, time), team, sign, charges) for time, team, sign, charges in changes if time <= end]
     # What one unit of weight is entitled to.
-    per_weight, active = _Steps(), {}
+    per_weight, active = _Steps(since), {}
     for time, team, sign, charges in changes:
         if charges is None:
             team.present += sign
@@ -169,9 +174,10 @@ def _follow(
 
     # Where the clock stands still, the one instant is measured as if it lasted a second.
     last = end or 1
-    times = sorted({0, last, *(change[0] for change in changes)})
+    times = sorted({since, last, *(change[0] for change in changes)})
     if len(times) > POINTS:
-        times = sorted({last * point // POINTS for point in range(POINTS + 1)})
+        times = sorted({since + (last - since) * point // POINTS for point in range(POINTS + 1)})
+    teams = [team for team in teams if team.workloads]
     charted = sorted(teams, key=lambda team: -team.share.area([(0, last)]))[:MOST_CHARTED] if end else []
     rows = [_measure(team, per_weight, times if team in charted else [], end) for team in teams]
     mode = queue.spec.admission_mode if queue.sharing else ""

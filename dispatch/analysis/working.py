@@ -83,7 +83,7 @@ class Working(Struct, rename="camel"):
             return f"Karmada cannot place it: {now.error}."
         if not self.replicas:
             return "It has no replicas to divide."
-        text = f"Its {counted(self.replicas, 'replica is', 'replicas are')} placed as {_worded(now.replicas)}."
+        text = f"It wants {counted(self.replicas, 'replica')}, and gets {_worded(now.replicas)}."
         if later.error:
             return f"{text} A rebalance would fail: {later.error}."
         return text if later.replicas == now.replicas else f"{text} A rebalance makes that {_worded(later.replicas)}."

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
+from dispatch.analysis.proposals import STEP_SIZE_SINCE, in_place_of
 from dispatch.analysis.versions import MODELLED, Release, release
 from dispatch.core.building.gaps import Gaps
 from dispatch.scenarios import edits
@@ -27,7 +28,6 @@ PER_FLAVOR = "StrictFIFOPerFlavor"
 WEIGHTED_SHARE = "WeightedShare"
 BY_USAGE = "UsageBasedAdmissionFairSharing"
 STEP_SIZE = "stepSize"
-STEP_SIZE_SINCE: Release = (0, 19)
 INCREMENTAL_SINCE: Release = (0, 13)
 _PROPOSED_ANNOTATIONS = (
     *(annotations.SHARE_PREEMPTION, annotations.MINIMUM, annotations.MAXIMUM),
@@ -101,9 +101,7 @@ class _Lowering:
     def __init__(self, dump: Dump, theirs: Release) -> None:
         self.dump, self.theirs = dump, theirs
         self.found: dict[str, str] = {}
-        self.in_order = "all-at-once dispatch, as this Kueue cannot try workers in a given order"
-        if theirs >= STEP_SIZE_SINCE:
-            self.in_order = "the incremental dispatcher with stepSize: 1, whose wait is fixed at five minutes"
+        self.in_order = in_place_of(ORDERED, theirs)
 
     def lower(self, documents: list[Document]) -> list[Document]:
         settings = {_cluster_of(each): each for each in documents if each["kind"] in ("Configuration", "ConfigMap")}
@@ -118,10 +116,10 @@ class _Lowering:
             if applied := edit.get("apply"):
                 applied["manifests"] = self.lower(applied["manifests"])
         if spec.get("queueingStrategy") == PER_FLAVOR:
-            self.found[PER_FLAVOR] = "BestEffortFIFO, or one ClusterQueue per flavor in a cohort"
+            self.found[PER_FLAVOR] = in_place_of(PER_FLAVOR, self.theirs)
             document = edits.set_strategy(document, "BestEffortFIFO")
         if (spec.get("admissionScope") or {}).get("admissionMode") == WEIGHTED_SHARE:
-            self.found[WEIGHTED_SHARE] = f"{BY_USAGE} with the same weights"
+            self.found[WEIGHTED_SHARE] = in_place_of(WEIGHTED_SHARE, self.theirs)
             document = edits.set_admission_mode(document, BY_USAGE)
             current = settings.get(cluster) or edits.aimed_at(configuration_of(objects), cluster or SINGLE)
             if not edits.settings_in(current).get("admissionFairSharing"):
@@ -139,7 +137,7 @@ class _Lowering:
         fleet = edits.settings_in(document).get("multiKueue") or {}
         name, has_steps = fleet.get("dispatcherName"), self.theirs >= STEP_SIZE_SINCE
         if name == DYNAMIC_WEIGHT:
-            self.found[name] = "all-at-once dispatch"
+            self.found[name] = in_place_of(name, self.theirs)
         elif name == ORDERED:
             self.found[name] = self.in_order
             if has_steps:

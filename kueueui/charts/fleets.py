@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from dispatch.analysis.fleet import FleetFigures
+from dispatch.analysis.fleet import FleetFigures, Flow
 from dispatch.analysis.units import counted
 from kueueui.charts.quota import row_axis, scale, short
 from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, colors, figure, label, rows_height
@@ -13,7 +13,7 @@ from kueueui.charts.timeline import time_axis
 
 OTHERS = "other clusters"
 WAITING = "still waiting"
-MOST_SOURCES = 10
+MOST_SOURCES = 6
 
 
 def cluster_colors(known: Sequence[str], by_importance: Sequence[str]) -> dict[str, str]:
@@ -25,42 +25,34 @@ def cluster_colors(known: Sequence[str], by_importance: Sequence[str]) -> dict[s
 
 
 def sankey(fleet: FleetFigures, palette: Mapping[str, str]) -> Figure:
-    """From LocalQueues, or from ClusterQueues where that is the only way to keep them few. Races are grey."""
-    teams, queues = ({getattr(flow, name) for flow in fleet.flows} for name in ("local_queue", "cluster_queue"))
-    by_team = len(teams) <= MOST_SOURCES or len(queues) == 1
-    sizes: Counter[str] = Counter()
-    for flow in fleet.flows:
-        sizes[flow.local_queue if by_team else flow.cluster_queue] += flow.workloads
-    named = sorted(name for name, _ in sizes.most_common(MOST_SOURCES))
-    sources = named + [counted(len(sizes) - len(named), "other queue")] * (len(sizes) > len(named))
-    targets: list[str | None] = [each.name for each in fleet.workers if each.placed]
-    targets += [None] * any(flow.cluster is None for flow in fleet.flows)
-    links: Counter[tuple[int, str | None, bool]] = Counter()
-    totals: Counter[str | None] = Counter()
-    for flow in fleet.flows:
-        name = flow.local_queue if by_team else flow.cluster_queue
-        source = named.index(name) if name in named else len(named)
-        links.update(
-            {(source, flow.cluster, False): flow.workloads - flow.raced, (source, flow.cluster, True): flow.raced}
-        )
-        totals[flow.cluster] += flow.workloads
-    links = +links
-    color = {name: palette.get(name, NEUTRAL) if name else "var(--quota-idle)" for name in targets}
+    """Races are grey. Those that wait are left out where they would dwarf the rest."""
+    waiting = sum(flow.workloads for flow in fleet.flows if flow.cluster is None)
+    flows = [flow for flow in fleet.flows if flow.cluster or waiting <= fleet.placed or not fleet.placed]
+    origins, sources = _origins(flows)
+    links: Counter[tuple[str, str, bool]] = Counter()
+    totals: Counter[str] = Counter()
+    for flow, origin in zip(flows, origins, strict=True):
+        target = WAITING if flow.cluster is None else flow.cluster if flow.cluster in palette else OTHERS
+        links += {(origin, target, False): flow.workloads - flow.raced, (origin, target, True): flow.raced}
+        totals[target] += flow.workloads
+    targets = [name for name in (*palette, OTHERS, WAITING) if name in totals]
+    color = {**palette, OTHERS: NEUTRAL, WAITING: "var(--quota-idle)"}
     trace = {
         "type": "sankey",
         "arrangement": "fixed",
         "valueformat": ",d",
         "textfont": {"color": "var(--text)", "shadow": "none"},
         "node": {
-            "label": [*map(short, sources), *(f"{label(name or WAITING)} · {totals[name]:,}" for name in targets)],
-            "color": [NEUTRAL] * len(sources) + list(color.values()),
+            "label": [*map(short, sources), *(f"{short(name)} · {totals[name]:,}" for name in targets)],
+            "color": [NEUTRAL] * len(sources) + [color[name] for name in targets],
+            "sort": "input",
             "pad": 12,
             "thickness": 12,
             "line": {"width": 0},
             "hovertemplate": "%{label}<extra>%{value} workloads</extra>",
         },
         "link": {
-            "source": [source for source, _, _ in links],
+            "source": [sources.index(source) for source, _, _ in links],
             "target": [len(sources) + targets.index(target) for _, target, _ in links],
             "value": list(links.values()),
             "color": [NEUTRAL if raced else color[target] for _, target, raced in links],
@@ -68,9 +60,23 @@ def sankey(fleet: FleetFigures, palette: Mapping[str, str]) -> Figure:
             "hovertemplate": "%{source.label}: %{value}%{label}<extra></extra>",
         },
     }
-    return figure(
-        [trace], height=max(240, 22 * max(len(sources), len(targets)) + 40), margin={"t": 12, "b": 12, "l": 4, "r": 4}
-    )
+    return figure([trace], height=_height(palette), margin={"t": 12, "b": 12, "l": 4, "r": 4})
+
+
+def _origins(flows: Sequence[Flow]) -> tuple[list[str], list[str]]:
+    """Each flow's source, and all of them in order: LocalQueues, or ClusterQueues where that keeps them few."""
+    teams, queues = [flow.local_queue for flow in flows], [flow.cluster_queue for flow in flows]
+    names = teams if len(set(teams)) <= MOST_SOURCES or len(set(queues)) == 1 else queues
+    sizes: Counter[str] = Counter()
+    for name, flow in zip(names, flows, strict=True):
+        sizes[name] += flow.workloads
+    named = sorted(name for name, _ in sizes.most_common(MOST_SOURCES))
+    rest = counted(len(sizes) - len(named), "other queue")
+    return [name if name in named else rest for name in names], named + [rest] * (len(sizes) > len(named))
+
+
+def _height(palette: Mapping[str, str]) -> int:
+    return 240 if len(palette) < 6 else 340
 
 
 def stacked_by_cluster(
@@ -107,9 +113,7 @@ def stacked_by_cluster(
     )
 
 
-def overflow_over_time(
-    series: pl.DataFrame, order: Sequence[str], palette: Mapping[str, str], end: int, top: float, resource: str
-) -> Figure:
+def overflow_over_time(series: pl.DataFrame, palette: Mapping[str, str], end: int, top: float, resource: str) -> Figure:
     """Stacked in the order of preference, so that all above the lowest band is overflow."""
     (size, xaxis), (whole, unit) = time_axis(end), scale(resource)
     key = pl.when(pl.col("key").is_in(list(palette))).then("key").otherwise(pl.lit(OTHERS))
@@ -123,12 +127,12 @@ def overflow_over_time(
             "line": {"shape": "hv", "width": 0, "color": palette.get(name, NEUTRAL)},
             "fillcolor": palette.get(name, NEUTRAL),
         }
-        for name in [*order, OTHERS]
+        for name in [*palette, OTHERS]
         if (band := bands.get((name,))) is not None
     ]
     return figure(
         traces,
-        height=240,
+        height=_height(palette),
         hovermode="x unified",
         showlegend=True,
         xaxis=xaxis,

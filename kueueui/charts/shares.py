@@ -10,6 +10,15 @@ from kueueui.charts.timeline import time_axis
 
 MOST_BARS = 20
 _ROW = 96
+_PAST = {
+    "type": "rect",
+    "yref": "paper",
+    "y0": 0,
+    "y1": 1,
+    "layer": "below",
+    "fillcolor": "var(--line-soft)",
+    "line": {"width": 0},
+}
 _ENTITLEMENT = {"name": "Entitlement", "legendgroup": "entitlement"}
 
 
@@ -19,6 +28,9 @@ def shares_over_time(runs: Sequence[tuple[str, str, QueueShares]], most: int) ->
     teams = list(dict.fromkeys(charted))[:most]
     end = max(queue.times[-1] for *_, queue in runs if queue.times)
     size, xaxis = time_axis(end)
+    since = min(queue.times[0] for *_, queue in runs if queue.times) / size
+    xaxis["range"][0] = since
+    past = []
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {}
     notes = []
@@ -35,6 +47,7 @@ def shares_over_time(runs: Sequence[tuple[str, str, QueueShares]], most: int) ->
                 "font": {"color": "var(--text)", "weight": 600},
             }
         )
+        past += [_PAST | {"xref": x, "x0": since, "x1": 0}] * (since < 0)
         for each in queue.local_queues:
             if each.local_queue in teams and each.shares:
                 row = teams.index(each.local_queue)
@@ -86,6 +99,7 @@ def shares_over_time(runs: Sequence[tuple[str, str, QueueShares]], most: int) ->
             note | {"x": 0, "xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False}
             for note in notes
         ],
+        shapes=past,
         margin={"t": top},
         hovermode="x unified",
         **layout,

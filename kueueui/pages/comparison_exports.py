@@ -22,7 +22,7 @@ from kueueui.pages.comparison import changes_listing, review_context
 
 FILES = ("report.html", "report.md", "figures.csv", "changes.csv", *(f"by-{each}.csv" for each in GROUPINGS))
 REPORTED_WORKLOADS = 200
-_STYLES = ("vendor/bootstrap/bootstrap.min.css", "css/app.css", "css/comparison.css")
+_STYLES = ("vendor/bootstrap/bootstrap.min.css", "css/app.css", "css/comparison.css", "css/fleets.css")
 
 
 def _static(name: str) -> str:

@@ -15,9 +15,9 @@ register = template.Library()
 MOST_CLUSTERS = 6
 
 
-@register.inclusion_tag("fleets/comparison.html")
-def fleet_sections(comparison: Comparison, review: Review) -> dict[str, Any]:
-    return comparison_sections(comparison, review)
+@register.inclusion_tag("fleets/comparison.html", takes_context=True)
+def fleet_sections(context: template.Context, comparison: Comparison, review: Review) -> dict[str, Any]:
+    return comparison_sections(comparison, review) | {"report": context.get("report")}
 
 
 @register.inclusion_tag("fleets/split.html")

@@ -86,7 +86,7 @@ _PLAIN = {
 }
 _NO_PREEMPTION = {
     "Disabled": "{queue} does not preempt",
-    "WouldBorrow": "it would be borrowing, and {queue} may not preempt to borrow",
+    "WouldBorrow": "it would be borrowing, for which {queue} may not preempt",
     "NoCandidates": "nothing that holds it may be preempted",
     "NotEnough": "what it may preempt would not free enough",
 }
@@ -165,7 +165,8 @@ class Reasons:
             f"it would fit on {decisive.flavor} now" if decisive and reason.would_fit else own or "it would fit now"
         )
         link = "though" if reason.would_fit else "and"
-        return f"It waits behind {cause.blocker.key}, {_role(cause, queue)}, {link} {otherwise}."
+        stuck = " The one ahead of it can never be admitted." * self.causes.of(cause.blocker).never
+        return f"It waits behind {cause.blocker.key}, {_role(cause, queue)}, {link} {otherwise}.{stuck}"
 
     def _own_need(self, cause: Cause, queue: ClusterQueue, verdict: FlavorVerdict) -> str:
         """In lower case, to stand alone or to follow another clause."""
@@ -220,6 +221,8 @@ class Reasons:
                 return "; ".join(
                     filter(None, [holds if room.nodes else "no Node counts", self._left_out(queue, verdict.flavor)])
                 )
+            case "NoRoomOnNodes" if room and not room.now:
+                return f"quota is free, but no Node has room for even one of its pods; {why}"
             case "NoRoomOnNodes" if room:
                 where = (
                     f"no single {room.level} has room for more than" if room.level else "its Nodes have room for only"

@@ -26,7 +26,7 @@ from queues.manifests.schema.workload import Workload as WorkloadObject
 
 if TYPE_CHECKING:
     from dispatch.core.fleet.karmada import Placement
-    from queues.manifests.jobs import JobLink
+    from queues.manifests.jobs.reconciling import JobLink
 
 MODELLED_VERSION = "0.19.2"
 _JOB_MODULES = {"batch", "apps", "kubeflow", "ray"}
@@ -169,7 +169,7 @@ def _arrivals(dump: Dump, options: RunOptions) -> Arrivals | None:
 def _with_jobs(objects: Objects, edited: Edited | None, links: "dict[tuple[str, str], JobLink]") -> Objects:
     if not any(kind == "Pod" or KIND_NAMES.get(kind) in _JOB_MODULES for kind in objects.by_kind):
         return objects
-    from queues.manifests.jobs import workloads_from_jobs
+    from queues.manifests.jobs.reconciling import workloads_from_jobs
 
     made = workloads_from_jobs(objects)
     links |= made.jobs

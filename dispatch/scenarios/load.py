@@ -22,7 +22,7 @@ from queues.manifests.schema.scenario import Edit, Reroute, SetPriority, Workloa
 from queues.manifests.schema.workload import PriorityClassRef, Workload
 
 if TYPE_CHECKING:
-    from queues.manifests.jobs import JobWorkloads
+    from queues.manifests.jobs.reconciling import JobWorkloads
 
 MAX_WORKLOADS = 300_000  # in one cluster, after scaling
 
@@ -41,7 +41,7 @@ class Load:
     """One cluster's workloads, for as long as nothing else edits the cluster."""
 
     def __init__(self, objects: Objects, mode: Mode, start: int, arrivals: Arrivals) -> None:
-        from queues.manifests.jobs import workloads_from_jobs
+        from queues.manifests.jobs.reconciling import workloads_from_jobs
 
         self.objects, self.replays, self.start, self.arrivals = objects, mode == "replay", start, arrivals
         self.clock_is_held = mode == "now"

@@ -1,6 +1,7 @@
 import pytest
 
-from queues.manifests.jobs import is_bare_pod, is_service, job_of, workloads_from_jobs
+from queues.manifests.jobs.origin import is_bare_pod, is_service, job_of
+from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.quantities import NANO, parse_quantity
 from tests.builders import GPU, condition, configuration, dump_of, job, kube, local_queue, queue, simulate, when
 from tests.manifests.inputs import batch_job, deployment, owned_by, pod, ray_cluster, runnable, template

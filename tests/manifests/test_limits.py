@@ -8,7 +8,7 @@ import pytest
 
 from queues.manifests import limits
 from queues.manifests.errors import InputError
-from queues.manifests.jobs import workloads_from_jobs
+from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.reading import read_paths
 from tests.builders import job
 from tests.manifests.inputs import DYNAMIC, as_list, as_yaml, batch_job, binding, deployment, read, refusal

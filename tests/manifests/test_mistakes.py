@@ -8,7 +8,7 @@ import pytest
 
 from dispatch.core.fleet.karmada import schedule
 from queues.manifests.errors import InputError
-from queues.manifests.jobs import workloads_from_jobs
+from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.pseudonyms import Table, pseudonymise
 from queues.manifests.reading import read_manifests
 from tests.builders import GPU, configuration, job, kube, queue

@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 
 from dispatch.analysis import run
 from dispatch.core.fleet.karmada import schedule
-from queues.manifests.jobs import is_bare_pod, is_service
+from queues.manifests.jobs.origin import is_bare_pod, is_service
 from queues.manifests.pseudonyms import Table, pseudonymise
 from queues.manifests.reading import read_paths
 from tests.builders import Result, condition, dump_of, flavor, job, kube, manager, node, queue, running

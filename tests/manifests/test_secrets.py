@@ -6,7 +6,7 @@ import pytest
 
 from queues.manifests.allowlist import describe
 from queues.manifests.decoding import fingerprint
-from queues.manifests.jobs import workloads_from_jobs
+from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.kinds import KIND_NAMES
 from tests.builders import condition, configuration, kube, manager, node, running, when
 from tests.manifests.inputs import (

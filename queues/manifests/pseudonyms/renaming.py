@@ -12,8 +12,8 @@ from msgspec import inspect
 from queues.manifests.allowlist import applied_by, keep
 from queues.manifests.decoding import Document, Manifest, configuration_in
 from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
-from queues.manifests.jobs import is_service, workloads_from_jobs
-from queues.manifests.jobs.origin import SERVING, deployment_of
+from queues.manifests.jobs.origin import SERVING, deployment_of, is_service
+from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.pseudonyms.table import Table
 from queues.manifests.reading import from_documents
 from queues.manifests.schema.base import Metadata

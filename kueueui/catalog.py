@@ -1,8 +1,9 @@
 """A run's objects as lists and details, narrowed by a request's query. Pages and the API both read them here."""
 
+from collections.abc import Callable, Hashable
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import polars as pl
 from django.http import QueryDict
@@ -10,6 +11,7 @@ from django.http import QueryDict
 from dispatch.analysis import inventory
 from dispatch.analysis.holders import holders
 from dispatch.analysis.situation import Conclusion, conclusion
+from dispatch.analysis.tables import Tables
 from dispatch.analysis.units import resource_order
 from dispatch.models import Mode, Run
 from dispatch.snapshots import baseline
@@ -19,6 +21,7 @@ from queues import store
 from queues.models import Snapshot
 
 Row = dict[str, Any]
+T = TypeVar("T")
 EVERY = pl.lit(True)
 # Up to this many ClusterQueues, the tree of cohorts lists them too.
 MOST_LEAVES = 60
@@ -26,10 +29,14 @@ _CLUSTER = {"cluster": "Cluster"}
 
 
 # A ready run never changes. The finishing time is in the key because a restored database may reuse its id.
-@lru_cache(maxsize=64)
-def _conclusion(run: Run, finished_at: datetime | None, forecast: Run) -> Conclusion:
+@lru_cache(maxsize=16)
+def _derived(run: Run, finished_at: datetime | None, work_out: Callable[..., Any], *arguments: Hashable) -> Any:
+    return work_out(run.table, *arguments)
+
+
+def _conclusion(table: Tables, run: Run, forecast: Run) -> Conclusion:
     coming_loop = forecast.document("about")["livelock"] if forecast.summary else None
-    return conclusion(run.table, run.summary or {}, run.document("about"), coming_loop)
+    return conclusion(table, run.summary or {}, run.document("about"), coming_loop)
 
 
 class Catalog:
@@ -62,8 +69,12 @@ class Catalog:
     def forecast(self) -> Run:
         return baseline(self.snapshot, Mode.FORECAST)
 
+    def derived(self, work_out: Callable[..., T], *arguments: Hashable) -> T:
+        """`work_out(table, *arguments)`, kept so that paging and sorting do not go through all workloads again."""
+        return cast(T, _derived(self.run, self.run.finished_at, work_out, *arguments))
+
     def conclusion(self) -> Conclusion:
-        return _conclusion(self.run, self.run.finished_at, self.forecast)
+        return self.derived(_conclusion, self.run, self.forecast)
 
     def quota(self, where: pl.Expr = EVERY) -> pl.DataFrame:
         return self.table("quota").filter(where, resource=self.resource)
@@ -81,7 +92,7 @@ class Catalog:
 
     def workloads(self, where: pl.Expr = EVERY, sort: str = "state,cluster,cluster_queue,position,-created") -> Listing:
         """By `state`, `why`, `cluster_queue`, `namespace`, `flavors` or `cluster`. `q` also finds jobs and pods."""
-        rows = inventory.workloads(self.table, self.resource, where)
+        rows = self.derived(inventory.workloads, self.resource).filter(where)
         search = "name namespace job pod_names local_queue cluster_queue"
         filters = {"state": "State", "why": "Reason", "cluster_queue": "ClusterQueue", "namespace": "Namespace"}
         return self._list(rows, search, sort, **filters, flavors="Flavor")

@@ -61,7 +61,7 @@ def workloads(table: Tables, resource: str, where: pl.Expr | None = None) -> pl.
             pl.col("state").cast(_STATES),
             flavors=flavors.replace("", None).str.split(" ").fill_null([]),
         )
-        .drop("eligible", "demand", "reason", "takes_part")
+        .drop("eligible", "demand", "reason")
         .collect()
     )
 

@@ -5,6 +5,7 @@ can be stacked. A value holds until the next time. Where a run has more changes 
 over its equal share of the run, so the area under the series stays exact.
 """
 
+from itertools import pairwise
 from math import ceil
 
 import polars as pl
@@ -70,7 +71,8 @@ def wait_distribution(table: Tables) -> dict[str, int]:
     taking_part = table("workloads").select("takes_part", "stranded", "wait").filter("takes_part")
     started = taking_part.filter(~pl.col("stranded"))["wait"]
     counts = dict(pl.Series(_WAIT_EDGES).search_sorted(started, side="right").value_counts().rows())
-    names = [NO_WAIT, *(f"under {duration(edge)}" for edge in _WAIT_EDGES[1:]), "longer"]
+    edges = [duration(edge) for edge in _WAIT_EDGES]
+    names = [NO_WAIT, *(f"{low} to {high}" for low, high in pairwise(edges)), f"over {edges[-1]}"]
     spans = {names[n]: counts.get(n, 0) for n in range(min(counts, default=0), max(counts, default=-1) + 1)}
     return spans | ({NEVER_STARTS: never} if (never := taking_part.height - len(started)) else {})
 

@@ -90,6 +90,8 @@ def _calm(table: Tables, summary: dict[str, Any], resource: str) -> Conclusion:
     opening = "Nothing runs or waits." if summary["workloads"] else "There are no workloads in this input."
     queues, nominal = table("queues").height, float(hardware["nominal"].sum())
     has = f"{counted(queues, 'ClusterQueue')} {'has' if queues == 1 else 'have'}"
+    if inactive := table("queues")["inactive"].count():
+        return Conclusion(f"{opening} {counted(inactive, 'ClusterQueue')} could admit nothing.")
     if 0 < nominal < UNLIMITED:
         return Conclusion(f"{opening} {has} quota for {amount(resource, nominal)} on {joined(hardware['flavor'])}.")
     return Conclusion(

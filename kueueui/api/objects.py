@@ -29,7 +29,7 @@ RESOURCE = OpenApiParameter("resource", str, description="Of the amounts, in Kue
 
 def overview(catalog: Catalog) -> Row:
     """The conclusion, the caveats, the check against Kueue's own status, why workloads wait, and quota by flavor."""
-    waiting = inventory.workloads(catalog.table, catalog.resource, inventory.IS_WAITING)
+    waiting = catalog.workloads(inventory.IS_WAITING).table
     return catalog.about | {
         "conclusion": asdict(catalog.conclusion()),
         "agreement": catalog.run.document("agreement"),

@@ -29,7 +29,7 @@ WHY_COLORS = {
 
 def queue_positions(workloads: pl.DataFrame, resource: str, links: Links) -> Figure | None:
     """The front of the longest queues among rows of `inventory.workloads`. A cell shows the workload's size."""
-    queued = workloads.drop_nulls("position")
+    queued = workloads.select("cluster", "cluster_queue", "position").with_row_index("index").drop_nulls("position")
     queues = (
         queued.group_by("cluster", "cluster_queue")
         .len()
@@ -40,6 +40,7 @@ def queue_positions(workloads: pl.DataFrame, resource: str, links: Links) -> Fig
     longest = queues.head(MOST_QUEUES).with_row_index("row")
     cells = queued.join(longest, on=["cluster", "cluster_queue"]).sort("row", "position")
     cells = cells.with_columns(column=pl.int_range(pl.len()).over("row")).filter(pl.col("column") < MOST_POSITIONS)
+    cells = cells.select("row", "column").hstack(workloads[cells["index"]])
     traces = []
     for why, (fill, ink) in WHY_COLORS.items():
         if rows := cells.filter(why=why).to_dicts():
@@ -79,7 +80,7 @@ def queue_positions(workloads: pl.DataFrame, resource: str, links: Links) -> Fig
         "tickangle": 0,
         "title": {"text": "position" if whole else "in order"},
     }
-    height = 84 + 34 * len(titles) if len(titles) == 1 else rows_height(len(titles), row=34, frame=84)
+    height = rows_height(len(titles), row=32, frame=90)
     return figure(
         traces, height=height, barmode="overlay", showlegend=True, annotations=more, xaxis=xaxis, yaxis=row_axis(titles)
     )

@@ -56,18 +56,11 @@ def quota_bars(quota: pl.DataFrame, resource: str, links: Links, *, detailed: bo
         }
         for place, bar in enumerate(bars)
     ]
-    band = {
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "layer": "below",
-        "fillcolor": "var(--accent-wash)",
-        "line": {"width": 0},
-    }
+    rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"width": 1, "color": "var(--series-neutral)"}}
     totals = [place for place, bar in enumerate(bars) if "kind" not in bar]
     return figure(
         traces,
-        shapes=[band | {"y0": place - 0.5, "y1": place + 0.46} for place in totals if len(totals) < len(bars)],
+        shapes=[rule | {"y0": place - 0.5, "y1": place - 0.5} for place in totals[1:] if len(totals) < len(bars)],
         height=rows_height(len(bars), row=28 if len(bars) > 6 else 36, frame=84),
         barmode="overlay",
         hovermode="closest",

@@ -27,7 +27,7 @@ def _steps(points: pl.DataFrame, seconds: int, divisor: float = 1, **trace: Any)
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, **trace}
 
 
-def use_against_quota(table: Tables, resource: str, end: int, by: str, names: list[str]) -> Figure | None:
+def use_against_quota(table: Tables, resource: str, end: int, by: str, names: tuple[str, ...]) -> Figure | None:
     """A line for each flavor or cluster, and a dotted one for its quota. `names` fixes their colours."""
     use, quota = series.use_over_time(table, resource, end, by=by), series.capacity(table, resource, by=by)
     busiest = use.group_by("key").agg(pl.col("value").sum()).sort("value", "key", descending=[True, False])["key"]
@@ -124,7 +124,7 @@ def gantt(table: Tables, workloads: list[dict[str, Any]], end: int, urls: list[s
             )
     if preempted:
         x, y = [at / seconds for _, at in preempted], [place for place, _ in preempted]
-        marker = {"symbol": "x", "size": 8, "color": "var(--text)"}
+        marker = {"symbol": "line-ns", "size": 10, "line": {"width": 1.5, "color": "var(--text)"}}
         traces.append(
             {
                 "type": "scatter",

@@ -2,8 +2,8 @@
 
 import polars as pl
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.urls import path
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
 from django.views.decorators.http import require_safe
 
 from dispatch.analysis.situation import run_conclusion
@@ -34,6 +34,8 @@ def _run_page(request: HttpRequest, run: Run) -> HttpResponse:
     column = None if run.baseline else (run.columns.all() | run.now_columns.all()).select_related("comparison").last()
     if run.state != State.READY:
         return render(request, "runs/unready.html", {"snapshot": run.snapshot, "run": run, "column": column})
+    if not run.snapshot.holds["kueue"]:
+        return redirect(reverse("karmada", args=[run.snapshot_id], query={"run": run.pk}))
     catalog = Catalog(run.snapshot, request.GET, run)
     held_still = not catalog.summary["end"]
     order = "state,cluster,cluster_queue,position" if held_still else "created,name"
@@ -55,8 +57,10 @@ def _over_time(request: HttpRequest, catalog: Catalog, rows: list[Row]) -> Row:
         row["url"] = f"?{query.urlencode()}#position"
     names = catalog.about["clusters"] if catalog.is_fleet else table("quota")["flavor"].unique().to_list()
     context = {
-        "use_chart": timeline.use_against_quota(table, catalog.resource, end, catalog.lines_by, names),
-        "backlog_chart": timeline.backlog(table, end),
+        "use_chart": catalog.derived(
+            timeline.use_against_quota, catalog.resource, end, catalog.lines_by, tuple(sorted(names))
+        ),
+        "backlog_chart": catalog.derived(timeline.backlog, end),
         "waits_chart": timeline.waits(table),
         "gantt_chart": timeline.gantt(table, rows, end, [row["url"] for row in rows]),
     }

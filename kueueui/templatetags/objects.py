@@ -40,6 +40,11 @@ def verdict_note(row: FlavorReason) -> str:
 
 
 @register.filter
+def any_short(rows: list[FlavorReason]) -> bool:
+    return any(row.evidence.shortfalls for row in rows)
+
+
+@register.filter
 def scarcest_first(shortfalls: list[Shortfall]) -> list[Shortfall]:
     return sorted(shortfalls, key=lambda each: units.resource_order(each.resource))
 

@@ -4,7 +4,7 @@ import json
 
 from dispatch.analysis.report import build_report
 from dispatch.analysis.situation import run_conclusion
-from tests.builders import job, kube, manager, outcome_of, queue, running
+from tests.builders import flavor, job, kube, manager, outcome_of, queue, running
 from tests.dashboards.inputs import HEAD_OF_LINE, LOOP
 
 
@@ -55,6 +55,12 @@ def test_a_healthy_cluster():
 def test_configuration_without_workloads():
     sentence = conclude(queue("a", 8), queue("b", 4)).sentence
     assert sentence == "There are no workloads in this input. 2 ClusterQueues have quota for 12 GPUs on default."
+
+
+def test_configuration_that_could_admit_nothing():
+    found = conclude([each for each in queue("a", 8) + flavor("other") if each["metadata"]["name"] != "default"])
+    assert found.sentence == "There are no workloads in this input. 1 ClusterQueue could admit nothing."
+    assert "its flavor default does not exist" in found.details[0]
 
 
 def test_nothing_to_schedule():

@@ -17,6 +17,8 @@ urlpatterns = [
     path("", include("kueueui.pages.comparison_actions")),
     path("", include("kueueui.pages.comparison_exports")),
     path("", include("kueueui.pages.sweeps")),
+    path("", include("kueueui.pages.forecasts")),
+    path("", include("kueueui.pages.history")),
     path("api/", include("kueueui.api.urls")),
 ]
 

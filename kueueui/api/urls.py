@@ -18,6 +18,7 @@ urlpatterns = [
     *router.urls,
     path("", include("kueueui.api.fleets")),
     *objects.urlpatterns,
+    path("", include("kueueui.api.forecasts")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),
 ]

@@ -30,6 +30,7 @@ class Likely(Struct, gc=False):
 class Awaited(Struct, rename="camel", gc=False):
     workload: str | None  # namespace/name; None for work that is not submitted yet
     share: float
+    submitted_to: str | None = None
     running_for: int | None = None
     runtime_source: str | None = None
 
@@ -91,10 +92,11 @@ def how_many(futures: Futures, asked: int | None) -> int:
 def conclude(futures: Futures, sampled: Sequence[Future]) -> Forecast:
     outcome = futures.outcome
     columns = {id(each): [future.begun[index] for future in sampled] for index, each in enumerate(futures.followed)}
-    known = {each.key: each for workloads in reversed(futures.live.values()) for each in workloads}
+    known = {each.key: (name, each) for name, workloads in reversed(futures.live.items()) for each in workloads}
     starts = [_start(futures, each, columns.get(id(each))) for each in futures.waiting]
     for each in (awaited for start in starts for awaited in start.waits_for):
-        if workload := known.get(each.workload or ""):
+        if each.workload in known:
+            each.submitted_to, workload = known[each.workload]
             each.running_for = runtimes.elapsed(workload, outcome.start) or None
             each.runtime_source = workload.runtime_source
     starts.sort(key=lambda each: (each.p50 is None, each.p50 or 0, each.outlook, each.position or 0, each.key))

@@ -1,0 +1,92 @@
+"""What the pages and the API share of forecasts and series."""
+
+import time
+from datetime import UTC, tzinfo
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+from django.http import Http404, HttpRequest, QueryDict
+
+from dispatch import series
+from dispatch.analysis.forecast import wording
+from dispatch.analysis.forecast.starts import Forecast, Start
+from dispatch.analysis.history.changes import SETTINGS_KINDS, settings_changes, workload_changes
+from dispatch.analysis.units import counted, duration, joined
+from dispatch.forecasts import starts_table
+from kueueui.listing import Listing
+from queues import store
+from queues.models import Snapshot
+
+
+def zone_of(request: HttpRequest) -> tzinfo:
+    """The browser's, which static/js/zone.js leaves in a cookie, unless the query names another."""
+    try:
+        return wording.zone_named(request.GET.get("zone") or request.COOKIES.get("kueueui_zone") or "UTC")
+    except ValueError:
+        return UTC
+
+
+def starts_listing(forecast: Forecast, query: QueryDict) -> Listing:
+    filters = {"cluster_queue": "ClusterQueue", "namespace": "Namespace", "outlook": "Outlook"}
+    return Listing(starts_table(forecast), query, search=["namespace", "name"], filters=filters, sort="rank")
+
+
+def find_start(forecast: Forecast, cluster: str, key: str) -> Start | None:
+    return next((each for each in forecast.starts if each.key == key and each.submitted_to == cluster), None)
+
+
+def note(forecast: Forecast, start: Start, zone: tzinfo) -> str:
+    return wording.note_to_owner(forecast, start, zone, int(time.time()))
+
+
+def trend_points(members: list[series.Member]) -> list[dict[str, Any]]:
+    return [
+        {
+            "snapshot": each.snapshot.pk,
+            "name": each.snapshot.name,
+            "takenAt": each.taken,
+            **{name: each.summary[name] for name in ("running", "waiting", "resource", "utilisation")},
+            "waitP50": each.summary["wait"]["p50"],
+            "waitP95": each.summary["wait"]["p95"],
+        }
+        for each in members
+    ]
+
+
+class Changes:
+    """Between a snapshot and another of its series: that of `?since=`, or else the one before it, or else the next."""
+
+    def __init__(self, snapshot: Snapshot, members: list[series.Member], query: QueryDict) -> None:
+        self.query = query
+        places = {str(each.snapshot.pk): place for place, each in enumerate(members)}
+        own = places.get(str(snapshot.pk))
+        other = places.get(query["since"]) if query.get("since") else own - 1 if own else 1  # type: ignore[arg-type]
+        if own is None or other is None or other == own or other >= len(members):
+            raise Http404("There is no such other snapshot in its series.")
+        self.other = members[other]
+        self.before, self.after = members[min(own, other)], members[max(own, other)]
+
+    @cached_property
+    def settings(self) -> pl.DataFrame:
+        return settings_changes(*(store.documents(each.snapshot, SETTINGS_KINDS) for each in (self.before, self.after)))
+
+    @cached_property
+    def workloads(self) -> Listing:
+        table = workload_changes(self.before.run.table("workloads"), self.after.run.table("workloads"))
+        filters = {"change": "Change", "cluster_queue": "ClusterQueue"}
+        return Listing(table, self.query, search=["namespace", "name"], filters=filters)
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return dict(self.workloads.table["change"].value_counts().sort("count", "change", descending=True).rows())
+
+    @property
+    def sentence(self) -> str:
+        moved = {name: count for name, count in self.counts.items() if not name.startswith("still")}
+        words = {"evicted": "lost their admission", "deactivated": "became inactive"}
+        work = joined([f"{count:,} {words.get(name, name)}" for name, count in moved.items()], 8)
+        edited = self.settings.n_unique(["cluster", "kind", "name"])
+        settings = f"The settings of {counted(edited, 'object')} changed." if edited else "No setting changed."
+        work = f"of the workloads, {work}" if work else "no workload changed its state"
+        return f"In {duration(self.after.at - self.before.at)}, {work}. {settings}"

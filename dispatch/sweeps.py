@@ -15,9 +15,9 @@ from dispatch.models import Column, Comparison, Mode, Sweep
 from dispatch.runs import options_for
 from dispatch.scenarios import edits
 from dispatch.scenarios.proposals import configuration_of
+from dispatch.what_if import configuration
 from queues import store
 from queues.manifests.decoding import Document, Manifest
-from queues.manifests.dump import Objects
 from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents
 from queues.manifests.schema.annotations import TIMEOUT
@@ -52,22 +52,16 @@ def start_sweep(column: Column, subject: str, number: str, values: str, *, creat
 
 
 def start_timeout_sweep(comparison: Comparison, *, created_by: str = "") -> Sweep:
-    """The ordered dispatcher's timeout: from the first column that has that dispatcher, or else from the snapshot."""
+    """The snapshot under the ordered dispatcher, with each of several timeouts."""
     snapshot = comparison.snapshot
     configs = [Target.of(*key) for key in store.keys(snapshot) if key.kind == "MultiKueueConfig"]
     if not configs:
         raise InputError("This snapshot has no MultiKueueConfig, so there is no dispatcher to try.")
-    scenarios = [(column.name, _scenario(column)) for column in comparison.columns]
-    ordered = (each for each in scenarios if Objects(each[1]).configuration.multi_kueue.dispatcher_name == ORDERED)
-    name, scenario = next(ordered, None) or ("Ordered", _ordered(snapshot))
+    ordered = edits.set_dispatcher(configuration_of(configuration(snapshot).home), ORDERED)
     # With the clock held no timeout ever passes.
     mode = Mode.FORECAST if comparison.mode == Mode.NOW else comparison.mode
-    return _start(comparison, name, scenario, configs, TIMEOUT, TIMEOUTS, mode, created_by)
-
-
-def _ordered(snapshot: Snapshot) -> list[Manifest]:
-    stated = _find(snapshot, Target("", "Configuration", "", ""))
-    return from_documents([edits.set_dispatcher(stated or configuration_of(Objects()), ORDERED)], "ordered")
+    scenario = from_documents([ordered], "ordered")
+    return _start(comparison, "the ordered dispatcher", scenario, configs, TIMEOUT, TIMEOUTS, mode, created_by)
 
 
 @transaction.atomic

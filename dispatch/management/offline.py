@@ -94,7 +94,7 @@ class SnapshotCommand(BaseCommand):
     def handle(self, *args: str, **options: Any) -> None:
         try:
             dump = read_paths([Path(path) for path in options["paths"]])
-            scenarios = [(Path(path).stem, read_scenario(Path(path))) for path in _listed(options["scenario"])]
+            scenarios = [(Path(path).stem, read_scenario(Path(path))) for path in listed(options["scenario"])]
             for warning in dump.warnings:
                 self.stderr.write(f"warning: {warning}")
             at = moment(options["at"]) if isinstance(options["at"], str) else options["at"]
@@ -102,7 +102,7 @@ class SnapshotCommand(BaseCommand):
             if options["keep_arriving"]:
                 refuse_unless(run.mode == "forecast", "--keep-arriving", "needs --mode forecast")
                 run = structs.replace(run, keep_arriving=options["keep_arriving"])
-            for name in _listed(options["preset"]):
+            for name in listed(options["preset"]):
                 scenarios += self._preset(str(name), dump)
             self.answer(dump, scenarios, run, options)
         except InputError as error:
@@ -122,7 +122,7 @@ class SnapshotCommand(BaseCommand):
         raise NotImplementedError
 
 
-def _listed(value: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
+def listed(value: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
     """`call_command` passes a keyword option as it was given."""
     return [value] if isinstance(value, str | Path) else value
 

@@ -32,11 +32,18 @@ def _xy(points: pl.DataFrame, seconds: int, divisor: float = 1) -> dict[str, lis
     return {"x": (points["time"] / seconds).round(4).to_list(), "y": (points["value"] / divisor).round(2).to_list()}
 
 
-def _arrivals_mark(phase: Phase, seconds: int) -> dict[str, Any]:
+def _arrivals_mark(phase: Phase, seconds: int, edge: str = "top") -> dict[str, Any]:
     if phase.arrivals_end is None:
         return {}
     x = phase.arrivals_end / seconds
-    note = {"text": "assumed arrivals stop ", "x": x, "y": 1, "yref": "paper", "xanchor": "right", "yanchor": "top"}
+    note = {
+        "text": "assumed arrivals stop ",
+        "x": x,
+        "y": int(edge == "top"),
+        "yref": "paper",
+        "xanchor": "right",
+        "yanchor": edge,
+    }
     return {
         "shapes": [_ARRIVALS_STOP | {"x0": x, "x1": x, "yref": "paper"}],
         "annotations": [note | {"showarrow": False, "font": {"size": 11}}],
@@ -55,36 +62,37 @@ def use_by_flavor(phase: Phase) -> Figure | None:
     (seconds, axis), (divisor, unit) = time_axis(end), scale(resource)
     palette = colors([*phase.baseline.table("quota")["flavor"].unique(), *flavors])
     traces, titles, layout = [], [], dict[str, Any]()
+    for row, flavor in enumerate(flavors):
+        layout[f"yaxis{_nth(row)}"] = {"title": {"text": short(flavor, 16)}, "rangemode": "tozero", "nticks": 4}
     for column, (side, use) in enumerate(zip(sides, uses, strict=True)):
-        x, quota = f"x{column + 1}", series.capacity(side.table, resource)
-        layout[f"xaxis{column + 1}"] = axis | {"matches": "x" if column else None, "nticks": 5}
+        x, quota = f"x{_nth(column)}", series.capacity(side.table, resource)
+        layout[f"xaxis{_nth(column)}"] = axis | {"matches": "x" if column else None, "nticks": 5}
+        if len(sides) > MOST_FLAVORS and column:
+            del layout[f"xaxis{_nth(column)}"]["title"]
         heading = {"text": f"<b>{short(side.label, 130 // len(sides))}</b>", "font": {"color": "var(--text)"}}
         titles.append(heading | {"xref": f"{x} domain", "x": 0, "xanchor": "left", "yref": "paper", "y": 1})
         for row, flavor in enumerate(flavors):
-            place = {"type": "scatter", "mode": "lines", "xaxis": x, "yaxis": f"y{row + 1}", "name": label(flavor)}
-            line = {"color": palette[flavor], "shape": "hv", "width": 1}
-            hover = f"%{{y:,.4~r}} {unit} at %{{x}}"
-            used = _xy(use.filter(key=flavor), seconds, divisor)
-            traces.append(place | used | {"line": line, "fill": "tozeroy", "hovertemplate": hover})
+            place = {"type": "scatter", "mode": "lines", "xaxis": x, "yaxis": f"y{_nth(row)}", "name": label(flavor)}
+            area = {"line": {"color": palette[flavor], "shape": "hv", "width": 1}, "fill": "tozeroy"}
+            hover = {"hovertemplate": f"%{{y:,.4~r}} {unit} at %{{x}}"}
+            traces.append({**place, **area, **hover, **_xy(use.filter(key=flavor), seconds, divisor)})
             if flavor in quota:
                 limit = {"x": [0, end / seconds], "y": [quota[flavor] / divisor] * 2, "hoverinfo": "skip"}
-                traces.append(place | limit | {"line": {"color": NEUTRAL, "dash": "dot", "width": 1.5}})
-    for row, flavor in enumerate(flavors):
-        layout[f"yaxis{row + 1}"] = {"title": {"text": short(flavor, 16)}, "rangemode": "tozero", "nticks": 4}
-    layout["xaxis"], layout["yaxis"] = layout.pop("xaxis1"), layout.pop("yaxis1")
-    for trace in traces + titles:
-        trace |= {
-            key: trace[key].replace("x1", "x").replace("y1", "y") for key in ("xaxis", "yaxis", "xref") if key in trace
-        }
+                traces.append({**place, **limit, "line": {"color": NEUTRAL, "dash": "dot", "width": 1.5}})
     return figure(
         traces,
-        height=70 + 105 * max(len(flavors), 1.5),  # type: ignore[arg-type]
+        height=max(230, 70 + 105 * len(flavors)),
         grid={"rows": len(flavors), "columns": len(sides), "xgap": 0.08, "ygap": 0.14},
         annotations=[each | {"yanchor": "bottom", "showarrow": False} for each in titles],
         margin={"t": 26},
         showlegend=False,
         **layout,
     )
+
+
+def _nth(index: int) -> str:
+    """Plotly numbers its axes x, x2, x3."""
+    return str(index + 1) if index else ""
 
 
 def backlog(phase: Phase) -> Figure | None:
@@ -154,7 +162,7 @@ def starts(phase: Phase) -> Figure | None:
         f"{short(name, 30)} · {label(size.partition(', ')[0])}" for name, size in shown.select("name", "size").rows()
     ]
     height = rows_height(len(names), frame=100)
-    return figure(traces, height=height, xaxis=xaxis, yaxis=row_axis(names), **_arrivals_mark(phase, seconds))
+    return figure(traces, height=height, xaxis=xaxis, yaxis=row_axis(names), **_arrivals_mark(phase, seconds, "bottom"))
 
 
 def group_changes(phase: Phase, grouping: str) -> Figure | None:

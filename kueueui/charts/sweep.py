@@ -7,7 +7,7 @@ from typing import Any
 
 from dispatch.analysis.comparing.sweeps import Point
 from dispatch.analysis.measures import Measure
-from kueueui.charts.theme import PALETTE, Figure, figure, label
+from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, figure, label
 from kueueui.charts.timeline import time_axis
 
 
@@ -24,7 +24,14 @@ def _along(direction: str, points: Sequence[Point], measure: Measure) -> tuple[d
     middles = [median_low(each) / divisor if each else None for each in seeds]
     above = [(each[-1] - median_low(each)) / divisor if each else 0 for each in seeds]
     below = [(median_low(each) - each[0]) / divisor if each else 0 for each in seeds]
-    whiskers = {"array": above, "arrayminus": below, "symmetric": False, "thickness": 1, "visible": any(above + below)}
+    whiskers = {
+        "array": above,
+        "arrayminus": below,
+        "symmetric": False,
+        "thickness": 1,
+        "color": NEUTRAL,
+        "visible": any(above + below),
+    }
     return {direction: middles, f"error_{direction}": whiskers}, axis
 
 
@@ -53,4 +60,5 @@ def trade_off(points: Sequence[Point], across: Measure, up: Measure) -> Figure:
     names = {values[0]: " – ".join(dict.fromkeys([values[0], values[-1]])) for values in alike.values()}
     text = {"text": [names.get(label(point.value), "") for point in points], "textposition": "top right"}
     trace = _trace(points, across, up) | x | y | text | {"mode": "lines+markers+text"}
+    trace |= {"line": {"color": "var(--line)", "width": 1.5}, "marker": {"color": PALETTE[0], "size": 9}}
     return figure([trace], height=360, margin={"t": 20, "r": 60}, xaxis=xaxis | {"rangemode": "normal"}, yaxis=yaxis)

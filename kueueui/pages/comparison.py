@@ -18,7 +18,7 @@ from dispatch.analysis.comparing.knobs import go_duration
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import KEY
-from dispatch.models import Comparison, Mode, with_columns
+from dispatch.models import Comparison, Inquiry, Mode, with_columns
 from dispatch.reviews import repeats_of, review_of
 from dispatch.runs import engine_hash
 from dispatch.scenarios.presets import KEEP_ARRIVING
@@ -34,7 +34,7 @@ MOST_GROUPS = 12
 SHORT_WAIT = timedelta(seconds=0.6)
 
 
-def _repeating(comparison: Comparison) -> list[Any]:
+def _repeating(comparison: Comparison) -> list[Inquiry]:
     return [each for each in repeats_of(comparison) if not each.finished]
 
 
@@ -113,6 +113,8 @@ def show_comparison(request: HttpRequest, pk: int) -> HttpResponse:
     context = {"comparison": comparison, "snapshot": comparison.snapshot, "modes": _modes(comparison)}
     if _is_worth_waiting(comparison):
         return render(request, "comparisons/comparison.html", context | {"waiting": progress(comparison)})
+    # Looked at first: seeds that end meanwhile then cost a reload, and never leave a provisional page behind.
+    repeating = _repeating(comparison)
     if review := review_of(comparison):
         listing = changes_listing(review.detailed, request.GET) if review.detailed else None
         if review.detailed and listing and listing.wants_csv:
@@ -121,7 +123,7 @@ def show_comparison(request: HttpRequest, pk: int) -> HttpResponse:
         grouping = request.GET["by"] if request.GET.get("by") in GROUPINGS else "team"
         context |= review_context(comparison, review, [grouping], listing) | {"groupings": GROUPINGS}
     context |= {
-        "repeating": next(iter(_repeating(comparison)[-1:]), None),
+        "repeating": repeating[-1] if repeating else None,
         "is_fleet": any("MultiKueueConfig" in kinds for kinds in comparison.snapshot.kept.values()),
         "is_stale": any(run.engine not in ("", engine_hash()) for run in comparison.runs),
         "arriving": go_duration(comparison.options.get("keep_arriving") or KEEP_ARRIVING),

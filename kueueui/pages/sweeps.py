@@ -12,10 +12,12 @@ from dispatch.analysis.comparing import sweep_telling
 from dispatch.analysis.comparing.sweeps import Point, Target
 from dispatch.models import Comparison, Sweep
 from dispatch.sweeps import delete_sweep, knobs_of, points_of, start_sweep, start_timeout_sweep, targets_of
+from dispatch.what_if import compare_preset
 from kueueui.access import audit
 from kueueui.charts import sweep as charts
 from kueueui.listing import csv_response
 from queues.manifests.errors import InputError
+from queues.models import Snapshot
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -46,6 +48,18 @@ def sweep_timeout(request: HttpRequest, pk: int) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return redirect(comparison)
+
+
+@require_POST
+def compare_and_sweep_timeout(request: HttpRequest, pk: int) -> HttpResponse:
+    """The one click from a snapshot. A sweep belongs to a comparison, so the dispatchers are compared as well."""
+    snapshot = get_object_or_404(Snapshot, pk=pk)
+    try:
+        comparison = compare_preset(snapshot, "dispatchers", created_by=request.user.get_username())
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(snapshot)
+    return sweep_timeout(request, comparison.pk)
 
 
 def _findings(sweep: Sweep, points: list[Point]) -> dict[str, Any]:
@@ -85,6 +99,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 urlpatterns = [
+    path("snapshots/<int:pk>/sweeps/timeout/", compare_and_sweep_timeout, name="snapshot-sweep-timeout"),
     path("comparisons/<int:pk>/sweeps/new/", new_sweep, name="sweep-new"),
     path("comparisons/<int:pk>/sweeps/timeout/", sweep_timeout, name="sweep-timeout"),
     path("sweeps/<int:pk>/", show_sweep, name="sweep"),

@@ -1,5 +1,6 @@
 """The small parts of a comparison's page: `{% load comparing %}`."""
 
+import re
 from typing import Any
 
 from django import template
@@ -13,6 +14,7 @@ from kueueui.links import Links
 from kueueui.templatetags.links import anchor
 
 register = template.Library()
+_DURATION = re.compile(r"\d+ (d|h|min|s)\b( \d+ (h|min|s)\b)?")
 _MARKS = {"better": "better: ", "worse": "worse: "}
 
 
@@ -41,6 +43,12 @@ def compared_workload(context: template.Context, row: dict[str, Any]) -> str:
     is_new = "added" in row["change"]
     url = Links(context["snapshot"]).workload(row["cluster"], row["namespace"], row["name"])
     return anchor("" if is_new or context.get("report") else url, row["name"])
+
+
+@register.filter
+def unbroken(sentence: str) -> str:
+    """Keeps a duration such as `2 h 9 min` on one line."""
+    return _DURATION.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), sentence)
 
 
 @register.filter

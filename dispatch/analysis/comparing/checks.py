@@ -28,16 +28,19 @@ def checks(
 
     for side, condition in product(sides[1:], conditions):
         own, baseline, measure = seeds(side, condition), seeds(sides[0], condition), condition.measure
+        # As in the table, the median seed stands for a run.
+        own, baseline = (sorted(each, key=lambda figures: measure.of(figures) or 0) for each in (own, baseline))
+        usual, usual_before = own[(len(own) - 1) // 2], baseline[(len(baseline) - 1) // 2]
         if side.broken:
             yield Check(side.label, condition.text, True, "a preemption loop")
-        elif condition.value(own[0]) is None or condition.limit(baseline[0]) is None:
+        elif condition.value(usual) is None or condition.limit(usual_before) is None:
             raise InputError(f"{condition}: these runs have no {measure.name}, so the check could never fail")
         elif condition.of_baseline is None:
-            yield Check(side.label, condition.text, condition.holds(own[0]), measure.text(measure.of(own[0])))
+            yield Check(side.label, condition.text, condition.holds(usual), measure.text(measure.of(usual)))
         else:
             # A difference that chance could explain fails nothing.
             failed = all(condition.holds(*pair) for pair in product(own, baseline))
-            before = "a preemption loop" if baseline[0].livelock else measure.text(measure.of(baseline[0]))
-            found = f"{measure.text(measure.of(own[0]))}, against {before}"
-            by_chance = not failed and condition.holds(own[0], baseline[0])
+            before = "a preemption loop" if usual_before.livelock else measure.text(measure.of(usual_before))
+            found = f"{measure.text(measure.of(usual))}, against {before}"
+            by_chance = not failed and condition.holds(usual, usual_before)
             yield Check(side.label, condition.text, failed, found + "; no clear difference" * by_chance)

@@ -10,7 +10,8 @@ from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.units import amount, counted, duration
+from dispatch.analysis.division import Stage
+from dispatch.analysis.units import amount, counted, duration, figure, joined, noun
 from dispatch.core.admission.workload import PENDING
 
 MUCH = 0.2  # of a figure
@@ -27,7 +28,7 @@ _NOUNS = {
     "utilisation": "utilisation",
 }
 _WAITS = list(_NOUNS)[:4]
-GRAVE = ("loop", "never-started", "starved", "bindings-failed")
+GRAVE = ("loop", "never-started", "starved", "bindings-failed", "overbooked")
 # What matters most comes first.
 ORDER = (
     *GRAVE,
@@ -38,6 +39,8 @@ ORDER = (
     "unguarded",
     "groups",
     "workloads",
+    "replicas",
+    "stranded",
     "replicas-moved",
 )
 
@@ -102,6 +105,27 @@ def of_karmada(phase: Phase, side: Side) -> Iterator[Effect]:
         yield Effect("bindings-failed", failed < 0, text, (-failed, -failed))
     if (moved := side.summary.replicas_moved) != phase.baseline.summary.replicas_moved:
         yield Effect("replicas-moved", False, f"moves {counted(moved, 'replica')}")
+    ours, theirs = (each.views and each.views.karmada for each in (side, phase.baseline))
+    if ours and theirs:
+        yield from _of_members(ours.result, theirs.result, fails_more=failed > 0)
+
+
+def _of_members(after: Stage, before: Stage, *, fails_more: bool) -> Iterator[Effect]:
+    overbooked = [name for name in after.overbooked if name not in before.overbooked]
+    if overbooked:
+        yield Effect("overbooked", False, f"overbooks {joined(overbooked)}")
+    elif before.overbooked and not after.overbooked and not fails_more:
+        yield Effect("overbooked", True, "overbooks no cluster any more", (1, 1))
+    if after.replicas != before.replicas:
+        yield Effect("replicas", False, f"runs {counted(after.replicas, 'replica')} in place of {before.replicas:,}")
+    # A cluster that is overbooked strands nothing, and that is no gain.
+    for resource, old, new in (
+        () if overbooked or fails_more else zip(("cpu", "memory"), before.stranded, after.stranded, strict=True)
+    ):
+        if abs(new - old) > MUCH * max(old, new):
+            text = f"{'cuts' if new < old else 'raises'} stranded {noun(resource)} from {figure(resource, old)} to {figure(resource, new)}"
+            gain = (old - new) / max(old, new)
+            yield Effect("stranded", new < old, text, (gain, gain))
 
 
 def of_starvation(phase: Phase, side: Side) -> Iterator[Effect]:
@@ -133,7 +157,7 @@ def of_figures(phase: Phase, side: Side) -> Iterator[Effect]:
             continue
         own, good = cells[name], cells[name].judgement == "better"
         value, before = own.value or 0, baseline[name].value or 0
-        if inf in (value, before) or abs(value - before) < NEGLIGIBLE * max(value, before):
+        if inf in (value, before) or abs(value - before) < NEGLIGIBLE * before:
             continue
         if phase.clock_held and name in ("preemptions", "utilisation"):
             continue  # said by name, with the workloads

@@ -29,7 +29,7 @@ _ONLY_IF_ANY = ("dispatch-wait", "races", "wasted-preemptions", "work-lost", *_K
 
 
 class Cell(Struct):
-    """`value` is infinite for never, which JSON has as null beside the text."""
+    """`value` is the median over the seeds. It is infinite for never, which JSON has as null beside the text."""
 
     value: float | None
     text: str
@@ -80,7 +80,7 @@ def shown_measures(sides: Sequence[Side]) -> list[Measure]:
 
 
 def cell(measure: Measure, side: Side, baseline: Side) -> Cell:
-    value = None if side.broken else measure.of(side.summary)
+    value = None if side.broken else side.typical(measure)
     found = Cell(value, measure.text(value))
     own, theirs = side.spread(measure), baseline.spread(measure)
     if value is None or own is None:
@@ -88,22 +88,26 @@ def cell(measure: Measure, side: Side, baseline: Side) -> Cell:
     if measure.text(own[0]) != measure.text(own[1]):
         found.low, found.high = own
         found.spread = f"{measure.text(own[0])} – {measure.text(own[1])}"
-    before = measure.of(baseline.summary)
+    before = baseline.typical(measure)
     if side is not baseline and not baseline.broken and before is not None and theirs:
         found.difference = difference(measure, value, before)
-        if not overlap(own, theirs):
+        if apart(own, theirs):
             found.judgement = direction(measure, value, before)
         else:
             found.judgement = "unclear" if found.difference or own != theirs else "same"
     return found
 
 
-def overlap(one: tuple[float, float], other: tuple[float, float]) -> bool:
-    return one[0] <= other[1] and other[0] <= one[1]
+def apart(one: tuple[float, float], other: tuple[float, float]) -> bool:
+    """Whether two ranges over seeds clearly differ. One more seed often falls just outside, hence the margin."""
+    gap = max(one[0], other[0]) - min(one[1], other[1])
+    widest = max((high - low for low, high in (one, other) if high < inf), default=0)
+    return gap > widest / 4
 
 
 def direction(measure: Measure, value: float, before: float) -> Judgement:
-    if not difference(measure, value, before):
+    slight = measure.unit != "count" and abs(value - before) < NEGLIGIBLE * max(value, before) < inf
+    if slight or not difference(measure, value, before):
         return "same"
     return "better" if (value > before) == (measure.better > 0) else "worse"
 

@@ -27,6 +27,12 @@ class Phase:
         return None if self.clock_held else self.baseline.about["arrivalsEnd"]
 
     @property
+    def is_uneventful(self) -> bool:
+        """Whether every run is sound, and the same as the baseline."""
+        differs = any(each.difference or each.spread for row in self.rows for each in row.cells)
+        return not (differs or self.changes.height or any(side.broken for side in self.sides))
+
+    @property
     def seeds(self) -> int:
         return max(len(side.seeds) for side in self.sides)
 

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from dispatch.analysis.comparing import effects
 from dispatch.analysis.comparing.effects import GRAVE, ORDER, Effect
-from dispatch.analysis.comparing.figures import NEGLIGIBLE, overlap
+from dispatch.analysis.comparing.figures import NEGLIGIBLE, apart
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.units import joined
+from dispatch.analysis.units import counted, joined
 
 NO_VERDICT = "No verdict: this replays only the Workloads that the cluster has not deleted."
 
@@ -133,7 +133,7 @@ class Review:
             if merits:
                 low, high = max(merits.values(), key=sum)
                 level = (low - NEGLIGIBLE * abs(low), high)
-                field = [side for side, merit in merits.items() if overlap(merit, level)]
+                field = [side for side, merit in merits.items() if not apart(merit, level)]
                 if topic not in GRAVE:
                     break
         return sorted(field, key=lambda side: (side.proposed, len(self._phrases(side, good=False))))
@@ -154,6 +154,13 @@ class Review:
         best = [side.position for side in leaders if not self._harmful(side)]
         return Verdict(headline, trade_off, best, provisional, list(accounts.values()))
 
+    def _fewest_moves(self) -> str:
+        ranked = sorted(self.sides[1:], key=lambda side: side.summary.replicas_moved)
+        fewest, most = (side.summary.replicas_moved for side in (ranked[0], ranked[-1]))
+        if fewest == most:
+            return f"Each scenario moves {counted(most, 'replica')}."
+        return f"{ranked[0].label} moves the fewest replicas, {fewest:,}, and {ranked[-1].label} the most, {most:,}."
+
     def _words(self, leaders: list[Side], accounts: dict[Side, Account]) -> tuple[str, str]:
         if len(accounts) <= 1:
             return next((each.sentence for each in accounts.values()), "There is no scenario to compare."), ""
@@ -163,11 +170,14 @@ class Review:
         rest = [accounts[side].sentence for side in others[:2]]
         if not leaders:
             if not self.sides[0].summary.workloads and rest:
-                return rest[0], " ".join(accounts[side].sentence for side in accounts if side is not others[0])
+                return self._fewest_moves(), " ".join(accounts[side].sentence for side in others if self._harmful(side))
             if self.sides[0].broken:
                 return "No scenario ends the preemption loop.", ""
             return "No scenario does clearly better than the snapshot as it is.", " ".join(rest)
         first, equals = accounts[leaders[0]], [side.label for side in leaders[1:]]
         if equals:
-            rest.insert(0, f"{joined(equals)} {'do' if equals[1:] else 'does'} as well on that.")
+            alike = all((accounts[s].gains, accounts[s].costs) == (first.gains, first.costs) for s in leaders)
+            rest.insert(
+                0, f"{joined(equals)} {'do' if equals[1:] else 'does'} {'the same' if alike else 'about as well'}."
+            )
         return first.sentence, " ".join(rest)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median_low
 from typing import Any
 
 import polars as pl
@@ -52,6 +53,11 @@ class Side:
     @property
     def spread_unknown(self) -> bool:
         return met_chance(self.summary) and not self.repeats and not self.broken
+
+    def typical(self, measure: Measure) -> float | None:
+        """The median over the seeds."""
+        values = [value for each in self.seeds if (value := measure.of(each)) is not None]
+        return median_low(values) if values else None
 
     def spread(self, measure: Measure) -> tuple[float, float] | None:
         values = [value for each in self.seeds if (value := measure.of(each)) is not None]

@@ -6,7 +6,7 @@ from statistics import median_low
 
 import polars as pl
 
-from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, overlap
+from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, apart, direction
 from dispatch.analysis.comparing.sweeps import Point
 from dispatch.analysis.comparing.telling import Section
 from dispatch.analysis.measures import MEASURES, Measure
@@ -37,7 +37,12 @@ def swept_measures(points: Sequence[Point]) -> list[Measure]:
     never = {each.wait.never_started for point in points if not point.broken for each in point.seeds}
     if len(never) == 1 and never != {0}:
         measures[0] = MEAN_OF_STARTED
-    return [each for each in measures if len({each.text(typical(p, each)) for p in points} - {"–"}) > 1] or measures[:1]
+    return [each for each in measures if _varies(points, each)] or measures[:1]
+
+
+def _varies(points: Sequence[Point], measure: Measure) -> bool:
+    values = [value for point in points if (value := typical(point, measure)) is not None]
+    return bool(values) and direction(measure, min(values), max(values)) != "same"
 
 
 def sweep_sentence(points: Sequence[Point]) -> str:
@@ -48,23 +53,22 @@ def sweep_sentence(points: Sequence[Point]) -> str:
         return "No verdict yet: the dump does not say how long its workloads run."
     if not sound:
         return "Every value ends in a preemption loop."
-    moves = [text for measure in swept_measures(points) if (text := _movement(sound, measure))]
-    span = f"From {sound[0].value} to {sound[-1].value}"
-    return f"{span}, {'; '.join(moves[:3])}." if moves else f"{span}, no figure changes clearly."
+    measures = swept_measures(points)
+    further_waits = [each for each in measures if "-wait" in each.name][1:]
+    told = [text for each in measures if each not in further_waits and (text := _extremes(sound, each))]
+    return " ".join(told[:2]) or f"From {sound[0].value} to {sound[-1].value}, no figure changes clearly."
 
 
-def _movement(points: Sequence[Point], measure: Measure) -> str:
-    known = [(values, point) for point in points if (values := point.figures(measure))]
+def _extremes(points: Sequence[Point], measure: Measure) -> str:
+    """Of values that do equally well, the lowest is named."""
+    known = [(values, point.value) for point in points if (values := point.figures(measure))]
     if not known:
         return ""
-    ranked = sorted(known, key=lambda each: -measure.better * median_low(each[0]))
-    (best, at_best), (worst, at_worst) = ranked[0], ranked[-1]
-    if overlap((best[0], best[-1]), (worst[0], worst[-1])):
+    ends = [pick(known, key=lambda each: measure.better * median_low(each[0])) for pick in (max, min)]
+    if not apart(*((values[0], values[-1]) for values, _ in ends)):
         return ""
-    title = measure.title if measure.title[1].isdigit() else measure.title.lower()
-    first, last = sorted([(at_best.size, best, at_best.value), (at_worst.size, worst, at_worst.value)])
-    ends = [f"{measure.text(median_low(values))} at {value}" for _, values, value in (first, last)]
-    return f"{title} goes from {ends[0]} to {ends[1]}"
+    best, worst = (f"at {value} ({measure.text(median_low(values))})" for values, value in ends)
+    return f"{measure.title} is best {best} and worst {worst}."
 
 
 def sweep_section(points: Sequence[Point], number: str) -> Section:

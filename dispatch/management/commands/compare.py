@@ -22,7 +22,7 @@ from dispatch.analysis.report import about
 from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.analysis.tables import history, queues
 from dispatch.analysis.views import views_of
-from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, _listed, read_scenario, together
+from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, listed, read_scenario, together
 from dispatch.management.printing import print_table, printable
 from dispatch.scenarios.deletions import with_deletions
 from queues.manifests.decoding import Document, Manifest
@@ -64,11 +64,11 @@ class Command(SnapshotCommand):
         parser.add_argument("--one-seed", action="store_true", help="do not repeat runs that met a race or a tie")
 
     def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
-        for folder in map(Path, _listed(options["sync"])):
+        for folder in map(Path, listed(options["sync"])):
             rendered = read_scenario(folder)
             refuse_unless(rendered, str(folder), "holds no manifests; was it rendered?")
             scenarios.append((folder.resolve().stem, with_deletions(dump, rendered)))
-        conditions = [parse_condition(str(text)) for text in _listed(options["fail_if"])]
+        conditions = [parse_condition(str(text)) for text in listed(options["fail_if"])]
         if options["sweep"]:
             refuse_unless(not conditions, "--fail-if", "cannot go with --sweep")
             refuse_unless(len(scenarios) <= 1, "--sweep", "starts from one scenario at most")

@@ -81,7 +81,7 @@ def compare_preset(snapshot: Snapshot, preset: str, mode: str = "", **fields: An
     drafts = preset_drafts(snapshot, preset)
     study = presets.STUDIES.get(preset) or presets.PRESETS[preset][0]
     mode = mode or study.mode
-    usual = {
+    usual: dict[str, Any] = {
         "name": study.title if preset == study.name else "",
         "keep_arriving": presets.KEEP_ARRIVING if mode == Mode.FORECAST else None,
     }

@@ -4,13 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
+from msgspec import structs
+
 from dispatch.analysis.units import counted, joined
+from dispatch.analysis.versions import Release
 from dispatch.scenarios import edits
 from dispatch.scenarios.changes import ObjectChange, object_changes, which
 from dispatch.scenarios.proposals import BY_USAGE, Proposal, nearest_deployable, release_of
 from dispatch.scenarios.timeline import steps_of
 from queues.manifests.decoding import Document, Manifest
-from queues.manifests.dump import Dump
+from queues.manifests.dump import Dump, Objects
+from queues.manifests.schema.base import Metadata
+from queues.manifests.schema.configuration import Controller
 from queues.manifests.schema.kueue import GROUP
 from queues.manifests.schema.scenario import Scenario
 from queues.manifests.writing import to_yaml
@@ -58,8 +63,11 @@ def export(dump: Dump, scenario: Sequence[Manifest], version: str | None = None,
     changes.sort(key=lambda each: _FIRST.index(each.manifest.kind) if each.manifest.kind in _FIRST else len(_FIRST))
     for cluster in dict.fromkeys(change.cluster for change in changes):
         _ClusterExport(result, dump, cluster).add([change for change in changes if change.cluster == cluster])
-    result.steps += _manual_steps(deployable)
-    result.warnings += [warning for change in changes for warning in _warnings(change, release_of(dump, version))]
+    if by_hand := [*_relabelling(deployable), *_manual_steps(deployable)]:
+        result.steps += by_hand
+        result.undo.insert(0, "First reverse the steps that were not done with a file.")
+    theirs = release_of(dump, version) if version or dump.home.has(Controller) else None
+    result.warnings += [warning for change in changes for warning in _warnings(change, theirs)]
     if evicted:
         result.warnings.insert(
             0, f"This evicts {counted(len(evicted), 'running workload')} at once: {joined(evicted)}."
@@ -86,7 +94,9 @@ class _ClusterExport:
         self.result = result
         self.folder = f"{cluster}/" if len(dump.clusters) > 1 or cluster != dump.home_name else ""
         self.on = f" on {cluster}" if self.folder else ""
-        workers = dump.clusters[cluster].manifests("MultiKueueCluster") if cluster in dump.clusters else []
+        objects = dump.clusters.get(cluster, Objects())
+        self.controller = next((each.metadata for each in objects.all(Controller)), Metadata())
+        workers = objects.manifests("MultiKueueCluster")
         # An import drops multiKueue.clusterProfile, so a ConfigMap that must have had one is not whole.
         self.has_profiles = any(b"clusterProfileRef" in each.raw for each in workers)
 
@@ -120,8 +130,9 @@ class _ClusterExport:
         if whole:
             self._kustomize(whole)
         if settings:
-            namespace = edits.settings_in(settings.before or {}).get("namespace", "kueue-system")
-            command = f"kubectl -n {namespace} rollout restart deployment/kueue-controller-manager"
+            namespace = ((settings.before or {}).get("metadata") or {}).get("namespace", "kueue-system")
+            deployment = self.controller.name or "kueue-controller-manager"
+            command = f"kubectl -n {self.controller.namespace or namespace} rollout restart deployment/{deployment}"
             for steps in (result.steps, result.undo):
                 steps.append(f"Restart Kueue{self.on}, which reads its Configuration only as it starts: `{command}`")
         if in_part:
@@ -159,14 +170,23 @@ class _ClusterExport:
         self.result.files[f"{self.folder}kustomize/kustomization.yaml"] = to_yaml([component])
 
 
+def _relabelling(scenario: Sequence[Manifest]) -> Iterator[str]:
+    """One step for all the namespaces in which the same is to be done."""
+    namespaces: dict[tuple[str, str], list[str]] = {}
+    for step in steps_of([each for each in scenario if each.kind == "Scenario"]):
+        if (action := step.edit.reroute) and not step.edit.is_timed:
+            jobs = which(structs.replace(action.workloads, namespace=""), "jobs")
+            namespaces.setdefault((jobs, action.to_local_queue), []).append(action.workloads.namespace)
+    for (jobs, queue), names in namespaces.items():
+        where = joined(names, len(names)) if all(names) else "every namespace"
+        yield f"In {where}, label {jobs}, waiting and new, with `{GROUP}/queue-name={queue}`."
+
+
 def _manual_steps(scenario: Sequence[Manifest]) -> Iterator[str]:
     """Load, outages and whatever is timed are assumptions, not things to do."""
     documents = [each for each in scenario if each.kind == "Scenario"]
     for edit in (step.edit for step in steps_of(documents) if not step.edit.is_timed):
-        if edit.reroute:
-            label = f"`{GROUP}/queue-name={edit.reroute.to_local_queue}`"
-            yield f"Relabel {which(edit.reroute.workloads, 'jobs')} with {label}, both waiting and new."
-        elif action := edit.set_priority:
+        if action := edit.set_priority:
             name = action.priority_class or f"a WorkloadPriorityClass of value {action.priority}"
             yield f"Set the label `{GROUP}/priority-class` on {which(action.workloads, 'jobs')} to {name}."
         elif edit.hold:
@@ -181,7 +201,8 @@ def _manual_steps(scenario: Sequence[Manifest]) -> Iterator[str]:
         yield "Create a WorkloadRebalancer that lists the workloads: Karmada leaves settled replicas where they are."
 
 
-def _warnings(change: ObjectChange, theirs: tuple[int, ...]) -> Iterator[str]:
+def _warnings(change: ObjectChange, theirs: Release | None) -> Iterator[str]:
+    """`theirs` is None where the version of Kueue is not known."""
     if change.after is None:
         return
     old, new = ((each or {}).get("spec") or {} for each in (change.before, change.after))
@@ -190,14 +211,15 @@ def _warnings(change: ObjectChange, theirs: tuple[int, ...]) -> Iterator[str]:
         yield f"{refuses} its {name} cannot be changed. Delete it and create it again, or add one of another name."
     if kind == "ResourceFlavor" and old.get("topologyName") and old != new:
         yield f"{refuses} a flavor with a topologyName cannot be changed. Add one of another name."
-    if theirs < (0, 15) and change.after["apiVersion"].endswith(f"{GROUP}/v1beta2"):
+    if theirs and theirs < (0, 15) and change.after["apiVersion"].endswith(f"{GROUP}/v1beta2"):
         yield f"{refuses} v1beta2 needs Kueue 0.15."
-    if theirs < (0, 15) and (new.get("admissionScope") or {}).get("admissionMode") == BY_USAGE:
+    if theirs and theirs < (0, 15) and (new.get("admissionScope") or {}).get("admissionMode") == BY_USAGE:
         yield f"{change.subject}: before Kueue 0.15, admission fair sharing needs the AdmissionFairSharing gate."
     if new.get("stopPolicy") == "HoldAndDrain" != old.get("stopPolicy"):
         yield f"HoldAndDrain evicts all that runs in {change.subject}."
     settings = edits.settings_in(change.after)
-    if (settings.get("multiKueue") or {}).get("incrementalDispatcherConfig") and edits.api_version(
-        settings
-    ) != "v1beta2":
-        yield "stepSize exists only in a v1beta2 Configuration: convert yours before Kueue restarts with it."
+    if (settings.get("multiKueue") or {}).get("incrementalDispatcherConfig"):
+        if theirs is None:
+            yield "stepSize needs Kueue 0.19, and the snapshot does not say which version runs."
+        if edits.api_version(settings) != "v1beta2":
+            yield "stepSize exists only in a v1beta2 Configuration: convert yours before Kueue restarts with it."

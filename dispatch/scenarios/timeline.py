@@ -91,6 +91,10 @@ class Timeline:
                     events.append(step)
                 else:
                     self._note("EventsLeftOut", "Mode now holds the clock, so edits with a later `at` play no part.")
+        if events and self.clusters.objects[self.clusters.home].manifests("Cluster"):
+            self._note(
+                "EventsLeftOut", "Karmada's placement is for the start: edits with `at` or `for` do not reach it."
+            )
         for document in self.documents:
             self._settings(document)
         self._plan_changes(sorted(events, key=lambda step: step.begins))

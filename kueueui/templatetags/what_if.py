@@ -12,10 +12,11 @@ from queues.models import Snapshot
 register = template.Library()
 
 
-@register.inclusion_tag("what_if/studies.html")
-def what_if_studies(snapshot: Snapshot) -> dict[str, Any]:
+@register.inclusion_tag("what_if/studies.html", takes_context=True)
+def what_if_studies(context: template.Context, snapshot: Snapshot) -> dict[str, Any]:
     """A panel that starts, in one click, each comparison that applies to the snapshot."""
-    return {"snapshot": snapshot, "studies": studies_for(configuration(snapshot))}
+    studies = studies_for(configuration(snapshot))
+    return {"snapshot": snapshot, "studies": studies, "may_start": context["user"].is_operator}
 
 
 @register.filter

@@ -12,6 +12,8 @@
     fontSize: 12,
     showPrintMargin: false,
     showFoldWidgets: false,
+    highlightActiveLine: false,
+    highlightGutterLine: false,
     enableKeyboardAccessibility: true,
     textInputAriaLabel: text.ariaLabel,
     placeholder: "Manifests, as for kubectl apply",
@@ -37,6 +39,11 @@
   editor.on("change", () => {
     text.value = editor.getValue();
     htmx.trigger(text, "edited");
+  });
+  document.addEventListener("input", ({ target }) => {
+    if (!target.closest("#builder")) return;
+    document.getElementById("edit-add").classList.replace("btn-quiet", "btn-primary");
+    document.querySelector("#builder [role=status]").textContent = "Not in the scenario yet.";
   });
   document.addEventListener("change", ({ target }) => {
     if (target.matches("#edit-form, #edit-target")) htmx.trigger("#builder", "reload");

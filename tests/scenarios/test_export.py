@@ -117,6 +117,7 @@ def test_added_and_deleted_objects_are_undone_the_other_way_round():
         (local_queue("a", "other"), None, "its clusterQueue cannot be changed"),
         (flavor("racks"), None, "a flavor with a topologyName cannot be changed"),
         (queue("a", 1, stopPolicy="HoldAndDrain"), None, "HoldAndDrain evicts"),
+        (configuration(multiKueue={"incrementalDispatcherConfig": {"stepSize": 1}}), None, "needs Kueue 0.19"),
         (queue("a", 2), "0.14.1", "v1beta2 needs Kueue 0.15"),
     ],
 )

@@ -6,6 +6,7 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from dispatch.comparisons import delete_comparison
@@ -229,6 +230,14 @@ def test_the_api_keeps_scenarios(operator, snapshot):
     assert newest().columns[1].name == "Pause (copy)"
 
 
+def assert_accessible(page):
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+        page.wait_for_selector(f"html[data-bs-theme={theme}]")
+        found = [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
+        assert not [(theme, each["id"], node["html"][:150]) for each in found for node in each["nodes"][:3]]
+
+
 def test_from_a_sample_through_the_editor_to_a_comparison(page):
     page.goto("/")
     page.get_by_role("button", name=re.compile("Head-of-line blocking")).click()
@@ -237,6 +246,7 @@ def test_from_a_sample_through_the_editor_to_a_comparison(page):
     page.get_by_role("button", name="Add to the scenario").click()
     expect(page.locator(".diff ins")).to_contain_text("queueingStrategy: BestEffortFIFO")
 
+    assert_accessible(page)
     page.locator(".ace_content").click()
     page.keyboard.press("Control+End")
     page.keyboard.insert_text("oops: 1")
@@ -246,3 +256,7 @@ def test_from_a_sample_through_the_editor_to_a_comparison(page):
     expect(page.locator(".diff ins")).to_be_visible()
     page.get_by_role("button", name="Compare").click()
     page.wait_for_url(re.compile("/comparisons/"))
+    page.get_by_role("link", name="What if", exact=True).click()
+    assert_accessible(page)
+    page.get_by_role("link", name="Export StrictFIFOPerFlavor").click()
+    assert_accessible(page)

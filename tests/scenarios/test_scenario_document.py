@@ -119,6 +119,15 @@ def test_a_lost_node_evicts_only_its_own_pods():
     assert sorted(each.starts for each in result.values()) == [[0], [0, 30]]
 
 
+def test_a_placement_that_waits_for_provisioning_is_made_after_a_timed_edit():
+    check = kube("AdmissionCheck", "nodes", spec={"controllerName": "kueue.x-k8s.io/provisioning-request"})
+    checked = queue("b", 100, cohort="all", admissionChecksStrategy={"admissionChecks": [{"name": "nodes"}]})
+    parts = [checked, check, *on_nodes(node("n1", 1)), job("b/provisioned"), job("a/later", at=70)]
+    parts.append([each for each in queue("a", 100, cohort="all") if each["kind"] == "ClusterQueue"])
+    scenario = edits({"at": "30s", "apply": {"manifests": flavor("unused")}}, delays={"admissionChecks": "1m"})
+    assert replay(*parts, scenario=scenario)["later"].starts == [160]
+
+
 def test_added_nodes_take_work():
     parts = [*on_nodes(node("n1", 1)), *(job(f"a/{n}") for n in range(4))]
     assert len(simulate(*parts, scenario=edits({"addNodes": {"like": "n1", "count": 2}})).named("running")) == 3

@@ -6,6 +6,7 @@ from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.quota import Account
 from dispatch.core.admission.sharing import WeightedShare
 from dispatch.core.admission.topology.domains import Path, Placement
+from dispatch.core.admission.topology.placement import placement_requests
 from dispatch.core.admission.workload import Admission, Workload
 from dispatch.core.building.cluster import ClusterBuilder
 from dispatch.core.building.requests import Reclaimable
@@ -93,7 +94,15 @@ class Binder:
             )
             for each in old.placements
         ]
-        return self._admission(old.workload, old.queue.name, old.grant.pod_sets, amounts, placed, old.reserved_at)
+        new = self._admission(old.workload, old.queue.name, old.grant.pod_sets, amounts, placed, old.reserved_at)
+        counts = {each.name: each.count for each in old.grant.pod_sets}
+        later = [
+            (pod_set, counts[pod_set.name], [self.builder.flavor(request.domains.flavor)])
+            for request in old.grant.to_place_later
+            for pod_set in request.pod_sets
+        ]
+        new.grant.to_place_later = placement_requests(later) or ()
+        return new
 
     def _admission(
         self,

@@ -46,6 +46,10 @@ def edit(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
                 return _act(request, snapshot, _read(text, form.cleaned_data["name"]))
         except InputError as error:
             problem = str(error)
+    elif "saved" in request.GET and "nearest" not in request.GET:
+        # Not read first: one that no longer passes must still open, to be mended.
+        saved = saved_scenario(request.GET["saved"])
+        text, form = saved.yaml(), ScenarioForm(initial={"name": saved.name})
     else:
         draft = named_draft(snapshot, request.GET) or Draft(UNNAMED, [])
         text, form = to_yaml(each.document() for each in draft.manifests), ScenarioForm(initial={"name": draft.name})

@@ -1,4 +1,4 @@
-"""The what-if page: one click for each study that applies, saved scenarios, and the comparisons so far."""
+"""The what-if page: one click for each study that applies, pasted manifests and saved scenarios."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dispatch import what_if as scenarios
 from dispatch.comparisons import start_comparison
-from dispatch.models import SavedScenario, with_columns
+from dispatch.models import SavedScenario
 from kueueui.access import audit
 from kueueui.pages.snapshots import snapshot_page
 from kueueui.pages.what_if.common import RunForm, run_options, saved_scenario
@@ -42,7 +42,6 @@ def what_if(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
         "studies": scenarios.offers(snapshot).items(),
         "run_form": RunForm(),
         "page": Paginator(SavedScenario.objects.defer("data"), 25).get_page(request.GET.get("page")),
-        "comparisons": snapshot.comparisons.prefetch_related(with_columns())[:20],
     }
     return render(request, "what_if/start.html", context)
 

@@ -9,7 +9,7 @@ from random import Random
 from msgspec import Struct, structs
 
 from dispatch.analysis.caveats import mostly_guessed, runtime_sources
-from dispatch.analysis.forecast.past import DAY, Past, is_drawn
+from dispatch.analysis.forecast.past import DAY, Luck, Past, is_drawn
 from dispatch.analysis.result import positions, where_it_ran
 from dispatch.analysis.run import RunOptions, collector_paused, prepare
 from dispatch.core.admission.workload import FINISHED, PREEMPTED, Admission, Workload
@@ -129,12 +129,12 @@ class Futures:
         settings = replace(first.settings, seed=random.getrandbits(32), horizon=self.horizon)
         with collector_paused():
             simulation = Simulation(self.clusters, settings, first.changes)
-            twins = {}
+            twins, luck = {}, {name: past.luck(random) for name, past in self.pasts.items()}
             for name, site in simulation.sites.items():
                 for original, twin in zip(self.live[name], site.workloads, strict=True):
-                    twins[original], twin.runtime = twin, self.pasts[name].runtime(original, random)
+                    twins[original], twin.runtime = twin, luck[name].runtime(original)
             for name, past in self.arriving.items():
-                self._await_next(simulation.sites[name], past.arrivals(random), random)
+                self._await_next(simulation.sites[name], past.arrivals(random), luck[name])
             followed = [
                 (simulation.sites[each.site.name], twins[each.workload], each.ran_before) for each in self.followed
             ]
@@ -142,7 +142,7 @@ class Futures:
             ends = _Ends(simulation)
             return Future([ends.begun(*each) for each in followed], simulation.livelock is not None)
 
-    def _await_next(self, site: Site, arrivals: Iterator[tuple[int, Workload]], random: Random) -> None:
+    def _await_next(self, site: Site, arrivals: Iterator[tuple[int, Workload]], luck: Luck) -> None:
         """Arrivals are made one at a time, since most futures end long before the last."""
 
         def arrive(model: Workload) -> None:
@@ -152,12 +152,12 @@ class Futures:
             workload = site.create(self._templates[model])
             workload.created, workload.uid = site.clock.now, f"~{len(site.workloads):09}"
             workload.queue_at(workload.created)
-            workload.runtime = self.pasts[site.name].runtime(model, random)
+            workload.runtime = luck.runtime(model)
             site.workloads.append(workload)
             site.clock.note_progress()
             site.clock.eviction_budget += _EVICTIONS_PER_ARRIVAL
             site.enqueue(workload)
-            self._await_next(site, arrivals, random)
+            self._await_next(site, arrivals, luck)
 
         if coming := next(arrivals, None):
             site.clock.set_timer(coming[0], partial(arrive, coming[1]))

@@ -48,7 +48,8 @@ class Command(SamplingCommand):
         out.write(
             f"{counted(score.starts, 'start')} forecast at {counted(len(result.cuts), 'cut')}, "
             f"with a median wait left of {_error(result.median_wait)}.\n"
-            f"Median error {_error(score.median_error)}; of the simple estimate {_error(result.simple_median_error)}{ratio}.\n"
+            f"The median error was {_error(score.median_error)}, "
+            f"and the simple estimate's {_error(result.simple_median_error)}{ratio}.\n"
             f"{result.inside_share:.0%} started between P10 and P90, {score.early:,} before and {score.late:,} after. "
             f"{counted(score.open_ended, 'range')} had no upper end."
         )
@@ -69,7 +70,7 @@ class Command(SamplingCommand):
         out.write("\nNote: What happened is itself a simulation: a replay of the trace with its real runtimes.")
         if result.rightly_never or result.untimed:
             out.write(
-                f"Note: Left out are {result.rightly_never:,} rightly said never to start, and {result.untimed:,} not timed."
+                f"Note: Left out: {result.rightly_never:,} rightly said never to start, {result.untimed:,} not timed."
             )
 
 

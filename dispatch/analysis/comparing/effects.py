@@ -93,7 +93,7 @@ def of_lost_guard(phase: Phase, side: Side) -> Iterator[Effect]:
     waiting = side.workloads.filter(state=PENDING).join(side.table("reasons").filter("never"), on="reason", how="anti")
     waiting = waiting.join(loose, left_on=["cluster", "cluster_queue"], right_on=["cluster", "name"], how="semi")
     if (heads := waiting.filter(position=0).sort("created")).height:
-        text = f"saves up no room for {_names(heads)}, which can starve while smaller jobs keep arriving"
+        text = f"saves up no room for {_names(heads)}, which could starve if enough smaller jobs keep arriving"
         yield Effect("unguarded", False, text)
 
 
@@ -123,7 +123,8 @@ def _of_members(after: Stage, before: Stage, *, fails_more: bool) -> Iterator[Ef
         () if overbooked or fails_more else zip(("cpu", "memory"), before.stranded, after.stranded, strict=True)
     ):
         if abs(new - old) > MUCH * max(old, new):
-            text = f"{'cuts' if new < old else 'raises'} stranded {noun(resource)} from {figure(resource, old)} to {figure(resource, new)}"
+            change = f"stranded {noun(resource)} from {figure(resource, old)} to {figure(resource, new)}"
+            text = f"{'cuts' if new < old else 'raises'} {change}"
             gain = (old - new) / max(old, new)
             yield Effect("stranded", new < old, text, (gain, gain))
 

@@ -95,7 +95,9 @@ def fate_cells(phase: Phase, workloads: pl.DataFrame) -> Iterator[list[Cell]]:
                 continue
             kind, cell.text = fate.get("change"), start_text(fate, clock_held=phase.clock_held)
             cell.judgement = "better" if kind in changes.GAINS else "worse" if kind in changes.LOSSES else ""
-            cell.difference = "" if kind in (changes.STARTS, changes.STOPS) else change_text(fate)
+            cell.difference = change_text(fate)
+            if kind == changes.STOPS:
+                cell.text = ""
             if fate["starved"]:
                 cell.difference = f"starves: {side.passed_by(fate):,} later jobs pass it"
         yield cells

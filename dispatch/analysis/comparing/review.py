@@ -10,7 +10,7 @@ from dispatch.analysis.comparing.effects import GRAVE, ORDER, Effect
 from dispatch.analysis.comparing.figures import NEGLIGIBLE, apart
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.units import counted, joined
+from dispatch.analysis.units import joined
 
 NO_VERDICT = "No verdict: this replays only the Workloads that the cluster has not deleted."
 
@@ -30,7 +30,7 @@ class Account(Struct):
 class Verdict(Struct, rename="camel"):
     headline: str
     trade_off: str
-    # The positions of the scenarios that do best without stranding or starving anything.
+    # The positions of the scenarios that do best, and lose nothing that matters more than what they gain.
     best: list[int]
     # Chance played a part, and how large a part is not known yet.
     provisional: bool
@@ -92,7 +92,7 @@ class Review:
             found += [*effects.of_figures(self.timed, side), *effects.of_groups(self.timed, side)]
             gained = any(each.good for each in found)
             found += [each for each in effects.of_workloads(self.timed, side) if not (each.good and gained)]
-        return sorted(found, key=lambda each: ORDER.index(each.topic))
+        return sorted(found, key=lambda each: (ORDER.index(each.topic), not each.good))
 
     def _phrases(self, side: Side, *, good: bool) -> list[str]:
         found = [each for each in self._effects[side] if each.good == good and each.text]
@@ -151,15 +151,8 @@ class Review:
         else:
             leaders = self._leaders()
             headline, trade_off = self._words(leaders, accounts)
-        best = [side.position for side in leaders if not self._harmful(side)]
+        best = [side.position for side in leaders if self._effects[side][0].good and not self._harmful(side)]
         return Verdict(headline, trade_off, best, provisional, list(accounts.values()))
-
-    def _fewest_moves(self) -> str:
-        ranked = sorted(self.sides[1:], key=lambda side: side.summary.replicas_moved)
-        fewest, most = (side.summary.replicas_moved for side in (ranked[0], ranked[-1]))
-        if fewest == most:
-            return f"Each scenario moves {counted(most, 'replica')}."
-        return f"{ranked[0].label} moves the fewest replicas, {fewest:,}, and {ranked[-1].label} the most, {most:,}."
 
     def _words(self, leaders: list[Side], accounts: dict[Side, Account]) -> tuple[str, str]:
         if len(accounts) <= 1:
@@ -169,8 +162,6 @@ class Review:
         others.sort(key=lambda side: (not self._harmful(side), not accounts[side].gains))
         rest = [accounts[side].sentence for side in others[:2]]
         if not leaders:
-            if not self.sides[0].summary.workloads and rest:
-                return self._fewest_moves(), " ".join(accounts[side].sentence for side in others if self._harmful(side))
             if self.sides[0].broken:
                 return "No scenario ends the preemption loop.", ""
             return "No scenario does clearly better than the snapshot as it is.", " ".join(rest)

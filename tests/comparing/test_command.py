@@ -1,0 +1,116 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from django.core.management import CommandError
+
+from tests.builders import job, local_queue, queue
+from tests.comparing.inputs import BEST_EFFORT, LOOP, ORDERED, blocked, command, compared, fleet_files, written
+from tests.support.server import ROOT
+
+
+def status(*arguments):
+    try:
+        command(*arguments)
+    except CommandError as error:
+        return error.returncode
+    return 0
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("max-wait>15m", 3),
+        ("max-wait>30m", 0),
+        ("mean-wait>baseline", 0),
+        ("team:p95-wait>baseline", 3),
+        ("cost>5", 1),
+        ("wait>5", 1),
+    ],
+)
+def test_a_condition_that_holds_for_a_scenario_fails_the_command(tmp_path, condition, expected):
+    arguments = ("--mode=forecast", "--fail-if", condition)
+    assert status(tmp_path, blocked(), {"Loose": BEST_EFFORT}, *arguments) == expected
+
+
+def test_the_snapshot_itself_fails_no_check(tmp_path):
+    assert status(tmp_path, blocked(), {"More": queue("team", 16)}, "--fail-if=waiting>0") == 0
+
+
+def test_a_loop_fails_any_check(tmp_path):
+    assert status(tmp_path, LOOP, {"Same": queue("other", 1)}, "--mode=replay", "--fail-if=cost<0") == 3
+
+
+def test_chance_fails_no_check_against_the_baseline(tmp_path):
+    arguments = ("--mode=replay", "--fail-if=overflow>baseline", "--fail-if=overflow<baseline")
+    assert status(tmp_path, fleet_files(), {"More": job("team/extra")}, *arguments) == 0
+    assert status(tmp_path, fleet_files(), {"Ordered": ORDERED}, *arguments) == 3
+
+
+def test_a_synced_folder_deletes_what_it_lacks(tmp_path):
+    cluster = queue("a", 4) + queue("b", 4) + job("b/job")
+    written(tmp_path / "rendered/all.json", queue("a", 4) + queue("b", 4)[:-1])
+    folder = str(tmp_path / "rendered")
+    assert compared(tmp_path, cluster, {}, "--scenario", folder)["changes"] == []
+    assert [each["change"] for each in compared(tmp_path, cluster, {}, "--sync", folder)["changes"]] == ["waits"]
+    (tmp_path / "empty").mkdir()
+    assert status(tmp_path, cluster, {}, "--sync", str(tmp_path / "empty")) == 1
+
+
+def test_markdown_keeps_names_as_text(tmp_path):
+    text = command(tmp_path, blocked(), {"a|b <i> @all": BEST_EFFORT}, "--format=markdown")
+    assert r"| Figure | As it is | a\|b \<i\> @&#8203;all |" in text
+    assert "| Waiting | 2 | 1 (−1) |" in text
+
+
+def swept(tmp_path, cluster, *sweep, mode="now"):
+    points = compared(tmp_path, cluster, {}, f"--mode={mode}", "--sweep", *sweep)["points"]
+    return {point["value"]: point["seeds"][0] for point in points}
+
+
+def test_a_quota_is_swept_over_a_range(tmp_path):
+    points = swept(tmp_path, blocked(), "ClusterQueue/team", "nominalQuota", "10..14")
+    assert {value: each["waiting"] for value, each in points.items()} == {"10": 2, "11": 2, "12": 1, "13": 1, "14": 0}
+
+
+def test_a_workers_quota_and_the_load_can_be_swept(tmp_path):
+    points = swept(tmp_path, fleet_files(gpus=2), "east:ClusterQueue/team", "nominalQuota", "0,4")
+    assert [each["running"] for each in points.values()] == [4, 8]
+    points = swept(tmp_path, queue("team", 8) + job("team/one"), "Scenario/load", "factor", "1,3", mode="replay")
+    assert [each["finished"] for each in points.values()] == [1, 3]
+
+
+def test_a_number_that_the_object_leaves_unsaid_can_be_swept(tmp_path):
+    cluster = queue("a", 2, cohort="all") + queue("b", 8, cohort="all") + job("a/job", 4)
+    points = swept(tmp_path, cluster, "ClusterQueue/a", "borrowingLimit", "1,2")
+    assert [each["running"] for each in points.values()] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("sweep", "cause"),
+    [
+        (("team", "weight", "1,2"), "not an object"),
+        (("ClusterQueue/none", "weight", "1,2"), "there is no ClusterQueue/none"),
+        (("ClusterQueue/team", "size", "1,2"), "default.nvidia.com/gpu.nominalQuota"),
+        (("ClusterQueue/team", "nominalQuota", "4"), "from 2 to 20 values"),
+        (("ClusterQueue/team", "nominalQuota", "4,many"), "not a quantity"),
+        (("ClusterQueue/team", "nominalQuota", "4,-1"), "nominalQuota=-1"),
+    ],
+)
+def test_a_bad_sweep_names_its_fault(tmp_path, sweep, cause):
+    with pytest.raises(CommandError, match=cause):
+        swept(tmp_path, blocked(), *sweep)
+
+
+def test_the_documented_gate_stops_a_change_that_strands_a_team(tmp_path):
+    shutil.copy(ROOT / "kueueui/samples/head-of-line/cluster.yaml", tmp_path / "live.yaml")
+    written(tmp_path / "rendered/queues.json", local_queue("vision", "gpu-training"))
+    gate = re.search(r"```sh\n(kueueui compare live.yaml --sync.*?)```", (ROOT / "docs/what-if.md").read_text(), re.S)
+    script = f'kueueui() {{ "{sys.executable}" "{ROOT}/manage.py" "$@"; }}\n{gate[1]}'
+    environment = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (done.returncode, "never-started>baseline" in done.stderr) == (3, True), done.stderr
+    assert "never starts job-" in (tmp_path / "comment.md").read_text()

@@ -75,9 +75,11 @@ def _in_cluster(table: Tables, own: dict[str, Any], cluster: str, reason: Reason
     for flavor in flavors:
         request = tree.request(verdicts, flavor)
         on_flavor = [(account, units) for account, units in request if account.pair.flavor == flavor]
-        # Where only the Nodes lack room, everything that it asks of the flavor is contested.
         short = [(account, units) for account, units in on_flavor if not account.has_room(units)]
-        contested = tuple(account.pair for account, _ in short or on_flavor)
+        here = [each for each in verdicts if each.flavor == flavor]
+        # Where the Nodes lack room, everything that it asks of the flavor is contested.
+        crowded = any(each.nodes and each.nodes.now < each.nodes.pods for each in here)
+        contested = tuple(account.pair for account, _ in (short if short and not crowded else on_flavor))
         rank = {name: n for n, name in enumerate(sorted((each.resource for each in contested), key=resource_order))}
         amounts = table("grants").filter(pl.col("resource").is_in(list(rank)), flavor=flavor)
         first = (
@@ -89,7 +91,11 @@ def _in_cluster(table: Tables, own: dict[str, Any], cluster: str, reason: Reason
         kinds = rows.group_by(Holder._fields).len()
         counts = {Holder(*row[:-1]): row[-1] for row in kinds.rows()}
         refused = any(is_refused(tree.queue, account, units) for account, units in short)
-        judge = _Judge(tree, own["priority"], request, contested, refused, counts)
+        # One pod set may preempt here though all of them together could not.
+        refused = refused and all(each.verdict != "Preempts" for each in here)
+        # Kueue's search leaves `pods` out of the request.
+        searched = tuple(each for each in request if each[0].pair.resource != "pods")
+        judge = _Judge(tree, own["priority"], searched, contested, refused, counts)
         rulings = frame({"preemptible": bool, "why": str}, map(judge.rule, counts))
         ruled = rows.join(kinds.hstack(rulings), on=Holder._fields).select(*HOLDERS)
         yield ruled.sort("preemptible", "priority", "reserved_at", "name", descending=[True, False, True, False])

@@ -135,13 +135,15 @@ def _blocked(table: Tables, waiting: pl.DataFrame, blocked: pl.DataFrame, resour
         quota = _quota_of(table, held_up).filter(pl.col("flavor").is_in(flavors), resource=asked)
         # Queues of one cohort see the same idle quota.
         idle = _while_idle(quota.group_by("flavor").agg(idle=pl.col("free").max()), asked)
-    details = [f"{fitting:,} of them would {'each ' * (fitting > 1)}fit now."] if fitting < behind else []
-    details += [_quoted(row) for row in head.iter_rows(named=True)]
+    details = [f"{'Each' if fitting > 1 else 'It'} would fit now."]
+    if fitting < behind:
+        details.append(f"{behind - fitting:,} more behind it would not.")
+    details += map(_quoted, head.iter_rows(named=True))
     if blockers.height > 1:
         details.append(
             f"{blocked.height - fitting:,} more would fit, behind {counted(blockers.height - 1, 'other head')}."
         )
-    return Conclusion(f"{_doing(behind, 'wait')} behind {blocker}{idle}.", details, {blocker: cluster})
+    return Conclusion(f"{_doing(fitting, 'wait')} behind {blocker}{idle}.", details, {blocker: cluster})
 
 
 def _largest_group(table: Tables, group: pl.DataFrame, everyone: int, resource: str) -> Conclusion:

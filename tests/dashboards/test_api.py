@@ -20,7 +20,7 @@ def api(viewer):
 
 def test_the_overview(api):
     found = api(HEAD_OF_LINE)("overview/").json()
-    assert found["conclusion"]["sentence"] == "3 workloads wait behind gpu/head while 16 b200 GPUs are idle."
+    assert found["conclusion"]["sentence"] == "2 workloads wait behind gpu/head while 16 b200 GPUs are idle."
     assert found["agreement"]["differences"] == []
     assert [(each["flavor"], each["idle"]) for each in found["flavors"]] == [("b200", 16), ("b300", 2)]
 

@@ -15,9 +15,10 @@ def conclude(*parts, **options):
 
 def test_idle_quota_behind_a_head_leaves_out_what_the_head_is_saving_up():
     found = conclude(HEAD_OF_LINE)
-    assert found.sentence == "3 workloads wait behind gpu/head while 16 b200 GPUs are idle."
+    assert found.sentence == "2 workloads wait behind gpu/head while 16 b200 GPUs are idle."
     assert found.details == [
-        "2 of them would each fit now.",
+        "Each would fit now.",
+        "1 more behind it would not.",
         "gpu/head is 6 GPUs short on b300, and gpu does not preempt.",
     ]
 

@@ -59,7 +59,7 @@ def names(response):
 
 def test_the_overview_concludes_and_draws_quota_and_positions(visit):
     page = visit(HEAD_OF_LINE)()
-    assert "3 workloads wait behind gpu/head while 16 b200 GPUs are idle." in text(page)
+    assert "2 workloads wait behind gpu/head while 16 b200 GPUs are idle." in text(page)
     assert "Agrees with Kueue on 2 of 2 workloads." in text(page)
     drawn = traces(page)
     assert [drawn[part]["x"] for part in ("used", "idle", "demand waiting")] == [[0, 6], [16, 2], [9, 13]]

@@ -19,6 +19,8 @@ urlpatterns = [
     path("", include("kueueui.pages.sweeps")),
     path("", include("kueueui.pages.forecasts")),
     path("", include("kueueui.pages.history")),
+    path("", include("kueueui.pages.findings")),
+    path("", include("kueueui.pages.advisor")),
     path("api/", include("kueueui.api.urls")),
 ]
 

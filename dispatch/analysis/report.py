@@ -9,6 +9,7 @@ import polars as pl
 from dispatch.analysis.agreement import agreement
 from dispatch.analysis.caveats import caveats, mostly_guessed, runtime_sources
 from dispatch.analysis.division import stages
+from dispatch.analysis.findings import findings
 from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.metrics import preferred_workers, summary
 from dispatch.analysis.result import result_json
@@ -33,6 +34,8 @@ def build_report(outcome: Outcome) -> Report:
             documents["agreement"] = agreement(outcome)
         if (nearest := deployable(outcome)).proposals:
             documents["deployable"] = [manifest.document() for manifest in nearest.manifests]
+        if not outcome.scenario:
+            documents["findings"] = findings(outcome)
         tables = history.tables(outcome) | queues.tables(outcome) | flavors.tables(outcome)
         both = stages(outcome)
         documents |= msgspec.structs.asdict(views_of(outcome, both))

@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("kueueui.api.fleets")),
     *objects.urlpatterns,
     path("", include("kueueui.api.forecasts")),
+    path("", include("kueueui.api.advice")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),
 ]

@@ -1,0 +1,77 @@
+"""A stored snapshot's findings, fixes and advice, and the comparisons that try them."""
+
+from collections.abc import Sequence
+
+import msgspec
+from django.db import transaction
+from django.utils.text import Truncator
+
+from dispatch.analysis.advisor.answer import Advice
+from dispatch.analysis.advisor.moves import Lever
+from dispatch.analysis.advisor.question import WhatToChange
+from dispatch.analysis.conditions import parse_condition
+from dispatch.analysis.drafts import Suggestion
+from dispatch.analysis.findings import worst_first
+from dispatch.analysis.findings.finding import Finding
+from dispatch.analysis.fixes.question import Fixes, HowToAdmit
+from dispatch.comparisons import Draft, start_comparison
+from dispatch.inquiries import ask, cancel_inquiry
+from dispatch.models import Comparison, Inquiry, Mode
+from dispatch.runs import options_for
+from queues.jobs import State
+from queues.manifests.reading import from_documents
+from queues.models import Snapshot
+
+
+def findings_of(snapshot: Snapshot) -> list[Finding]:
+    runs = sorted(snapshot.runs.filter(baseline=True, state=State.READY), key=lambda run: run.mode != Mode.NOW)
+    return worst_first(*(msgspec.convert(run.document("findings"), list[Finding]) for run in runs))
+
+
+def how_to_admit(snapshot: Snapshot, workload: str, cluster: str = "") -> HowToAdmit:
+    return HowToAdmit(workload=workload, cluster=cluster, options=options_for(snapshot, Mode.NOW))
+
+
+def ask_advisor(
+    snapshot: Snapshot, goal: str, levers: Sequence[Lever], *, add_quota: bool, mode: str = "", created_by: str = ""
+) -> Inquiry:
+    """Raises InputError for a goal that cannot be read."""
+    question = WhatToChange(
+        goal=str(parse_condition(goal)),
+        levers=tuple(sorted(levers)),
+        add_quota=add_quota,
+        options=options_for(snapshot, mode or Mode.NOW),
+        any_mode=not mode,
+    )
+    return ask(snapshot, question, created_by=created_by)
+
+
+def fixes_in(inquiry: Inquiry | None) -> Fixes | None:
+    return msgspec.convert(inquiry.answer, Fixes) if inquiry and inquiry.answer else None
+
+
+def advice_in(inquiry: Inquiry) -> Advice | None:
+    return msgspec.convert(inquiry.answer, Advice) if inquiry.answer else None
+
+
+def suggested_by(inquiry: Inquiry) -> tuple[Sequence[Suggestion], str]:
+    """With the mode in which a comparison shows them."""
+    if inquiry.kind == WhatToChange.kind:
+        advice = advice_in(inquiry)
+        return (advice.options, advice.mode) if advice else ([], "")
+    fixes = fixes_in(inquiry)
+    return fixes.fixes if fixes else [], Mode.FORECAST
+
+
+def try_out(snapshot: Snapshot, suggestions: Sequence[Suggestion], mode: str, *, created_by: str = "") -> Comparison:
+    names = [Truncator(each.title).chars(100) for each in suggestions]
+    # Long titles can agree as far as they are shown.
+    names = names if len(set(names)) == len(names) else [f"{number}. {name}" for number, name in enumerate(names, 1)]
+    drafts = [Draft(name, from_documents(each.manifests, name)) for name, each in zip(names, suggestions, strict=True)]
+    return start_comparison(snapshot, mode, drafts, created_by=created_by)
+
+
+@transaction.atomic
+def delete_inquiry(inquiry: Inquiry) -> None:
+    cancel_inquiry(inquiry)  # or a worker could add rows while the rest are deleted
+    inquiry.delete()

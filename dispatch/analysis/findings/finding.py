@@ -1,0 +1,124 @@
+"""What a finding is, and the waiting work that most findings are about."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from dispatch.analysis.drafts import Suggestion
+from dispatch.analysis.fixes.changes import Changes
+from dispatch.analysis.fixes.search import Fixer, Tactic, openings
+from dispatch.analysis.run import Outcome
+from dispatch.analysis.units import amount, counted, resource_order
+from dispatch.core.admission.workload import PENDING, RESERVED, Workload
+from dispatch.core.causes import Cause
+from dispatch.core.clock import Mode
+from dispatch.core.site import Site
+
+Severity = Literal["error", "warning"]
+# In objects. Above it, a fix is proposed without re-runs, which the comparison then makes.
+_VERIFIED_UP_TO = 1000
+
+
+class Cost(Struct):
+    waiting: int = 0  # workloads
+    idle: dict[str, int] = {}  # in Kueue's units
+    text: str = ""
+
+
+class Finding(Struct, rename="camel"):
+    code: str
+    severity: Severity
+    message: str
+    # As `Kind name` or `Kind namespace/name`.
+    objects: list[str]
+    cluster: str
+    evidence: list[str]
+    cost: Cost
+    fix: Suggestion | None
+    # What to do, where manifests cannot say it.
+    advice: str
+    # The mode in which a comparison shows what the fix does.
+    mode: Mode
+
+
+@dataclass
+class Seen:
+    """A finding before it is known to be among the worst, which alone are given a fix."""
+
+    code: str
+    severity: Severity
+    message: str
+    objects: list[str]
+    evidence: list[str] = field(default_factory=list)
+    waiting: list[Workload] = field(default_factory=list)
+    idle: Mapping[str, int] = field(default_factory=dict)
+    other_cost: str = ""
+    changes: Callable[[], Changes] = tuple
+    advice: str = ""
+    mode: Mode = "now"
+
+    @property
+    def cost(self) -> Cost:
+        asked = total(each.demand.totals for each in self.waiting)
+        parts = [
+            f"{counted(len(self.waiting), 'workload')} waiting{f' for {leading(asked)}' * bool(asked)}"
+            * bool(self.waiting),
+            f"{leading(self.idle)} idle" * any(self.idle.values()),
+            self.other_cost,
+        ]
+        return Cost(len(self.waiting), dict(self.idle), ", ".join(filter(None, parts)))
+
+
+class Scene:
+    """One cluster at the end of a run."""
+
+    def __init__(self, outcome: Outcome, site: Site) -> None:
+        self.outcome, self.site = outcome, site
+        self.queues = list(site.cluster.queues.values())
+        self.waiting: dict[Cause, list[Workload]] = {}
+        for workload in site.workloads:
+            if workload.state is PENDING or workload.state is RESERVED:
+                self.waiting.setdefault(outcome.reasons.causes.of(workload), []).append(workload)
+
+    def why(self, workload: Workload) -> str:
+        reasons = self.outcome.reasons
+        return f"{workload.key}: {reasons.word(reasons.causes.of(workload)).message}"
+
+    def fix(self, workloads: list[Workload], *tactics: Tactic) -> Callable[[], Changes]:
+        """For the first of these workloads in line, by the first tactic that has one."""
+
+        def changes() -> Changes:
+            outcome, workload = self.outcome, min(workloads, key=lambda each: each.rank)
+            size = sum(len(each) for objects in outcome.dump.clusters.values() for each in objects.by_kind.values())
+            if size > _VERIFIED_UP_TO:
+                return next((each for tactic in tactics for each in openings(outcome, self.site, workload, tactic)), ())
+            fixer = Fixer(outcome, self.site, workload)
+            return next((each for tactic in tactics for each in fixer.fixes(tactic)), ())
+
+        return changes
+
+
+def total(parts: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    summed: Counter[str] = Counter()
+    for part in parts:
+        for resource, units in part.items():
+            summed[resource] += units
+    return dict(+summed)
+
+
+def lead_resource(resources: Iterable[str]) -> str:
+    return min(resources, key=resource_order, default="")
+
+
+def leading(amounts: Mapping[str, int]) -> str:
+    """`40 GPUs`, of amounts that also have CPU and memory."""
+    resource = lead_resource(name for name, units in amounts.items() if units)
+    return amount(resource, amounts.get(resource, 0))
+
+
+def wait(workloads: list[Workload]) -> str:
+    """The subject and verb of a sentence."""
+    return f"{workloads[0].key} waits" if len(workloads) == 1 else f"{len(workloads):,} workloads wait"

@@ -1,0 +1,1 @@
+"""The smallest changes that admit a waiting workload: remedies propose, and re-runs decide."""

@@ -1,0 +1,46 @@
+"""What the Nodes of a flavor hold, which Kueue does not look at unless the flavor has a Topology."""
+
+from collections import Counter
+
+from dispatch.core.admission.queues import ClusterQueue, Flavor
+from dispatch.core.admission.quota import Account, Node, Pair
+from dispatch.core.building.nodes import labelled_for
+from dispatch.core.site import Site
+from queues.manifests.quantities import to_units
+from queues.manifests.schema import kubernetes
+
+
+def nodes_of(site: Site, flavor: Flavor) -> list[kubernetes.Node]:
+    return [node for node in site.objects.named(kubernetes.Node).values() if labelled_for(flavor, node)]
+
+
+def allocatable(nodes: list[kubernetes.Node]) -> Counter[str]:
+    held: Counter[str] = Counter()
+    for node in nodes:
+        held.update({resource: to_units(resource, nanos) for resource, nanos in node.status.allocatable.items()})
+    return held
+
+
+def kind_of(holder: Node) -> str:
+    return "ClusterQueue" if isinstance(holder, ClusterQueue) else "Cohort"
+
+
+def runs_here(holder: Node) -> bool:
+    """False for quota that only stands for what MultiKueue's workers have."""
+    queues = [each for each in holder.subtree() if isinstance(each, ClusterQueue)]
+    return not queues or not all(queue.dispatches for queue in queues)
+
+
+def accounts_by_pair(site: Site) -> dict[Pair, list[Account]]:
+    """The quotas that the ClusterQueues and Cohorts of a cluster state."""
+    found: dict[Pair, list[Account]] = {}
+    for holder in (*site.cluster.queues.values(), *site.cluster.cohorts.values()):
+        for pair, account in holder.accounts.items():
+            if account.nominal or (account.listed and isinstance(holder, ClusterQueue)):
+                found.setdefault(pair, []).append(account)
+    return found
+
+
+def unused(account: Account) -> int:
+    """The part of a holder's own quota that it does not use itself. Others may have borrowed it."""
+    return max(0, min(account.nominal, account.total - account.used))

@@ -1,0 +1,46 @@
+from argparse import ArgumentParser
+from typing import Any
+
+import msgspec
+from django.core.management.base import CommandError
+
+from dispatch.analysis.caveats import caveats
+from dispatch.analysis.findings import diagnose, headline
+from dispatch.analysis.run import RunOptions
+from dispatch.analysis.units import counted
+from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, together
+from dispatch.management.printing import print_notes, printable
+from queues.manifests.decoding import Manifest
+from queues.manifests.dump import Dump
+
+
+class Command(SnapshotCommand):
+    help = "List what is wrong with a dump or a folder of manifests, worst first, each with a fix."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--fail-on", choices=["error", "warning"], help="exit 3 on a finding this bad, or worse")
+
+    def answer(
+        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
+    ) -> None:
+        found, outcome = diagnose(dump, together(scenarios), run)
+        if options["format"] == "json":
+            self.stdout.write(msgspec.json.encode({"findings": found, "caveats": caveats(outcome)}).decode())
+        else:
+            self.stdout.write(headline(found))
+            for each in found:
+                lines = [
+                    "",
+                    f"{each.severity} {each.code}{f' on {each.cluster}' * (len(dump.clusters) > 1)}: {each.message}",
+                    *(f"  {line}" for line in each.evidence),
+                    *[f"  Cost: {each.cost.text}."] * bool(each.cost.text),
+                    *([f"  Fix: {each.fix.title}."] if each.fix else []),
+                    *[f"  {each.advice}"] * bool(each.advice),
+                ]
+                self.stdout.write("\n".join(map(printable, lines)))
+            print_notes(self.stdout, outcome)
+        if options["fail_on"] and (
+            failing := [each for each in found if each.severity in ("error", options["fail_on"])]
+        ):
+            raise CommandError(f"Failed: {counted(len(failing), 'finding')}.", returncode=CHECK_FAILED)

@@ -1,0 +1,100 @@
+from argparse import ArgumentParser
+from datetime import UTC
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from dispatch.analysis import questions
+from dispatch.analysis.caveats import caveats
+from dispatch.analysis.fixes.effects import consequences
+from dispatch.analysis.fixes.question import Fixes, HowToAdmit
+from dispatch.analysis.forecast import wording
+from dispatch.analysis.forecast.starts import forecast
+from dispatch.analysis.reasons import Reason
+from dispatch.analysis.run import Outcome, RunOptions
+from dispatch.analysis.units import amount
+from dispatch.core.admission.workload import PENDING, RESERVED, Workload
+from dispatch.management.offline import together
+from dispatch.management.printing import print_notes, print_table
+from dispatch.management.suggesting import SuggestingCommand
+from queues.manifests.decoding import Manifest
+from queues.manifests.dump import Dump
+
+_MOST_HOLDERS = 12
+
+
+class Command(SuggestingCommand):
+    help = "Say why a workload waits, when it is likely to start, and the smallest changes that admit it now."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--workload", required=True, metavar="NAMESPACE/NAME", help="its own name, its job's or a pod's"
+        )
+
+    def answer(
+        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
+    ) -> None:
+        scenario, replay = together(scenarios), run.mode == "replay"
+        question = HowToAdmit(
+            workload=options["workload"],
+            options=run if replay else structs.replace(run, mode="now"),
+            scenario=tuple(each.document() for each in scenario),
+        )
+        fixes: Fixes = questions.answer(question, dump)
+        if options["manifests"]:
+            return self.print_manifests(options["manifests"], fixes.fixes)
+        fixer = question.fixer(dump)
+        outcome, workload = fixer.base, fixer.workload
+        waits = workload.state in (PENDING, RESERVED)
+        reason = outcome.reasons.word(outcome.reasons.causes.of(workload)) if waits else None
+        future = forecast(dump, scenario, run, only=[workload.key]) if waits and not replay else None
+        start = next((each for each in future.starts if each.submitted_to == fixer.site.name), None) if future else None
+        if options["format"] == "json":
+            answer = {"workload": workload.key, "state": workload.state, "reason": reason, "start": start}
+            whole = answer | msgspec.to_builtins(fixes) | {"caveats": caveats(outcome)}
+            return self.stdout.write(msgspec.json.encode(whole).decode())
+        self.say(f"{workload.key} is {workload.state}. {reason.message if reason else ''}".strip())
+        if future and start:
+            self.say(" ".join(wording.answer(future, start, UTC)) + " Give one with --runtime." * future.needs_runtime)
+        if reason:
+            self._print_evidence(outcome, workload, fixer.site.name, reason)
+        self.say("", fixes.no_fix or "Fixes, smallest first. A re-run has verified each; --manifests N prints one.")
+        for number, fix in enumerate(fixes.fixes, 1):
+            self.print_suggestion(number, fix, consequences(fix, fixes.runtimes_guessed))
+        print_notes(self.stdout, outcome)
+
+    def _print_evidence(self, outcome: Outcome, workload: Workload, cluster: str, reason: Reason) -> None:
+        import polars as pl
+
+        from dispatch.analysis.holders import holders
+        from dispatch.analysis.tables import history, queues
+
+        print_table(self.stdout, ["WORKER", "WHY"], [(name, each.message) for name, each in reason.workers.items()])
+        verdicts = [
+            (each.evidence.pod_set, each.evidence.flavor, each.evidence.verdict, each.message)
+            for each in reason.flavors
+        ]
+        print_table(self.stdout, ["POD SET", "FLAVOR", "VERDICT", "WHY"], verdicts)
+        tables = history.tables(outcome) | queues.tables(outcome)
+        own = (
+            (pl.col("cluster") == cluster)
+            & (pl.col("namespace") == workload.namespace)
+            & (pl.col("name") == workload.name)
+        )
+        found = holders(tables.__getitem__, tables["workloads"].filter(own)["id"][0])
+        rows = [
+            (
+                f"{each['namespace']}/{each['name']}",
+                f"{each['cluster']}: " * bool(reason.workers) + each["flavor"],
+                amount(each["resource"], each["amount"]),
+                each["priority"],
+                "yes" if each["preemptible"] else "no",
+                each["why"],
+            )
+            for each in found.head(_MOST_HOLDERS).iter_rows(named=True)
+        ]
+        print_table(self.stdout, ["HELD BY", "ON", "AMOUNT", "PRIORITY", "PREEMPTIBLE", "WHY"], rows)
+        if len(found) > len(rows):
+            self.say(f"… and {len(found) - len(rows):,} more")

@@ -16,9 +16,10 @@ from dispatch.analysis.series import dispatched_over_time
 from dispatch.analysis.shares import QueueShares
 from dispatch.analysis.tables.bindings import binding_list, differing_bindings
 from dispatch.analysis.views import (
+    TextTable,
     Views,
     cost_table,
-    division_tables,
+    division_table,
     fleet_table,
     share_table,
     shares_by_queue,
@@ -91,6 +92,7 @@ class Board:
                 end,
                 top,
                 fleet.resource,
+                legend=len(self.runs) == 1,
             )
             if shown.run in series
             else None
@@ -107,11 +109,11 @@ class Board:
         return fleet_charts.stacked_by_cluster(rows, self.worker_colors, percent=True)
 
     @property
-    def fleet_table(self) -> object:
+    def fleet_table(self) -> TextTable:
         return fleet_table(self.names, [each.views.fleet for each in self.runs])
 
     @cached_property
-    def cost_table(self) -> object:
+    def cost_table(self) -> TextTable | None:
         runs: list[Costs | None] = [each.views.costs for each in self.runs]
         return cost_table(self.names, runs) if any(runs) else None
 
@@ -134,8 +136,8 @@ class Board:
         return fleet_charts.stacked_by_cluster(rows, self.member_colors, percent=False)
 
     @property
-    def division_tables(self) -> list[object]:
-        return list(division_tables(self.names, [each.views.karmada for each in self.runs]))
+    def division_table(self) -> TextTable:
+        return division_table(self.names, [each.views.karmada for each in self.runs])
 
     def shares(self, queues: Sequence[QueueShares | None], most: int) -> dict[str, object]:
         runs = [(shown.name, shown.color, queue) for shown, queue in zip(self.runs, queues, strict=True) if queue]
@@ -168,8 +170,11 @@ def _spread(side: Side) -> str:
     return f"Over {len(side.seeds)} seeds, {shares} of the placements overflow."
 
 
-def comparison_sections(comparison: Comparison, review: Review) -> dict[str, Any]:
-    """Of the phase that says who gains and who loses, less the runs that a loop cut short."""
+def comparison_sections(comparison: Comparison, review: Review, *, leading: bool) -> dict[str, Any]:
+    """Of the phase that says who gains and who loses, less the runs that a loop cut short.
+
+    The sections lead the page where they are what the scenarios are about, and otherwise follow the general figures.
+    """
     phase = review.detailed or review.phases[-1]
     stored = {each.position: (each.now_run if phase.clock_held else None) or each.run for each in comparison.columns}
     runs = [
@@ -179,6 +184,10 @@ def comparison_sections(comparison: Comparison, review: Review) -> dict[str, Any
     ]
     board = Board(comparison.snapshot, runs)
     shared = list(filter(shares_matter, shares_by_queue([each.views for each in runs]).values()))
+    dispatchers = {tuple(each.description for each in fleet.dispatchers) for _, fleet in board.fleets}
+    modes_differ = any(len({each.label for each in queues if each}) > 1 for queues in shared)
+    if leading != bool(board.divisions or len(dispatchers) > 1 or modes_differ):
+        return {}
     context: dict[str, Any] = {"snapshot": comparison.snapshot, "board": board}
     context["shared"] = [board.shares(queues, MOST_TEAMS) for queues in shared[:MOST_QUEUES]]
     if board.divisions:

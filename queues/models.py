@@ -81,6 +81,7 @@ class Snapshot(Job):
         karmada = not kinds.keys().isdisjoint(["Cluster", "ResourceBinding", "ClusterResourceBinding"])
         return {
             "karmada": karmada,
+            "policies": not kinds.keys().isdisjoint(["PropagationPolicy", "ClusterPropagationPolicy"]),
             "kueue": not karmada or not kinds.keys().isdisjoint(["ClusterQueue", "LocalQueue", "Workload"]),
             "fleet": "MultiKueueConfig" in kinds or len(self.kept) > 1,
             "shares": kinds.get("LocalQueue", 0) > kinds.get("ClusterQueue", 0) > 0,

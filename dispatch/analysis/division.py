@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dispatch.analysis.karmada import fragmentation, moves, running
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amount, counted, figure
+from dispatch.analysis.units import amount, counted, figure, joined
 from dispatch.core.fleet.karmada import Placement, schedule
 from queues.manifests.dump import Objects
 from queues.manifests.schema.karmada import Cluster
@@ -71,6 +71,10 @@ class Stage(Struct, rename="camel"):
         return sum(each.stranded_memory for each in self.members.values())
 
     @property
+    def stranded(self) -> tuple[int, int]:
+        return self.stranded_cpu, self.stranded_memory
+
+    @property
     def overbooked(self) -> list[str]:
         return [name for name, each in self.members.items() if min(each.left.values(), default=0) < 0]
 
@@ -92,17 +96,23 @@ class Division(Struct, rename="camel"):
     recorded: dict[str, int]  # replicas by cluster, in the snapshot
     on_apply: Stage
     rebalanced: Stage
+    rebalances: bool  # whether the scenario itself asks for the rebalance
+
+    @property
+    def result(self) -> Stage:
+        return self.rebalanced if self.rebalances else self.on_apply
 
     @property
     def headline(self) -> str:
         now, later = self.on_apply, self.rebalanced
-        text = f"{counted(self.bindings, 'binding')} over {counted(len(now.members), 'cluster')}: Karmada {now.effect}"
+        text = (
+            f"On {counted(len(now.members), 'cluster')} and {counted(self.bindings, 'binding')}, Karmada {now.effect}"
+        )
         text += "." if later == now else f"; with a rebalance it {later.effect}."
         if now.failed:
             text += f" {counted(now.failed, 'binding')} cannot be placed."
-        stranded = {"cpu": now.stranded_cpu, "memory": now.stranded_memory}
-        if parts := [amount(resource, units) for resource, units in stranded.items() if units]:
-            text += f" Stranded: {' and '.join(parts)}."
+        if now.overbooked:
+            text += f" Together they overbook {joined(now.overbooked)}."
         return text
 
 
@@ -131,6 +141,7 @@ def division(outcome: Outcome, both: Stages) -> Division | None:
         dict(sorted(recorded.items())),
         _stage(objects, placements),
         _stage(objects, later),
+        outcome.edited.rebalance,
     )
 
 

@@ -95,7 +95,9 @@ class FleetFigures(Struct, rename="camel"):
         text = "Nothing runs on a worker."
         if self.on_preferred is not None:
             text = f"{self.on_preferred:.0%} of the work runs on {joined(self.preferred) or 'a preferred worker'}"
-            overflow = counted(sum(each.placed for each in spilled), "workload overflows", "workloads overflow")
+            # Over time, a workload that is evicted is placed again.
+            what = "placement" if self.over_time else "workload"
+            overflow = counted(sum(each.placed for each in spilled), f"{what} overflows", f"{what}s overflow")
             text += f"; {overflow} to {joined(each.name for each in spilled)}." if spilled else "."
         if self.delayed:
             waited = duration(self.round_wait / self.delayed)

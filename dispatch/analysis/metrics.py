@@ -207,6 +207,8 @@ def summary(outcome: Outcome) -> Summary:
     known = 0 < capacity < UNLIMITED
     won = dispatched(outcome)
     placements = outcome.placements
+    if placements:
+        from dispatch.analysis.karmada import moves
     return Summary(
         mode=outcome.options.mode,
         start=outcome.start,
@@ -226,12 +228,7 @@ def summary(outcome: Outcome) -> Summary:
         races=sum(offer.raced for offer in won),
         met_tie=any(site.cluster.rules.met_tie for site in simulation.sites.values()),
         livelock=simulation.livelock is not None,
-        replicas_moved=sum(
-            max(0, n - each.previous.get(name, 0))
-            for each in placements
-            if each.previous
-            for name, n in each.clusters.items()
-        ),
+        replicas_moved=sum(each.moved for each in moves(placements)) if placements else 0,
         bindings_failed=sum(each.error is not None for each in placements),
     )
 

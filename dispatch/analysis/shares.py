@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from dispatch.analysis.metrics import takes_part, wait_of
 from dispatch.analysis.run import Outcome
+from dispatch.analysis.units import duration
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.quota import Charges
 from dispatch.core.admission.workload import FINISHED, INACTIVE, PREEMPTED, Admission, Workload
@@ -32,7 +33,7 @@ class Share(Struct, rename="camel"):
     weight: float
     workloads: int
     # Means over the time for which it had work waiting, which is when a share matters; if it never had, any work.
-    waited: bool
+    waited: int  # for how many seconds it had; 1 or 0 where the clock stands still
     share: float
     entitlement: float
     mean_wait: float  # up to the end of the run, for those that still wait
@@ -59,15 +60,16 @@ class QueueShares(Struct, rename="camel"):
 
     @property
     def worst(self) -> Share:
-        return max(self.local_queues, key=lambda each: each.shortfall)
+        return max(self.local_queues, key=lambda each: (each.shortfall >= _NOTABLE, each.shortfall * each.waited))
 
     @property
     def headline(self) -> str:
         worst = self.worst
         if worst.shortfall < _NOTABLE:
             return f"No LocalQueue of {self.cluster_queue} waits while it is short of its entitlement."
+        when = f"For the {duration(worst.waited)} that its work waits" if self.times else "While its work waits"
         return (
-            f"While its work waits, {worst.local_queue} holds {worst.share:.0%} of {self.cluster_queue}, "
+            f"{when}, {worst.local_queue} holds {worst.share:.0%} of {self.cluster_queue}, "
             f"and its weight entitles it to {worst.entitlement:.0%}."
         )
 
@@ -193,7 +195,7 @@ def _measure(team: _Team, per_weight: _Steps, times: list[int], end: int) -> Sha
         team.local_queue.key,
         weight,
         len(team.workloads),
-        bool(waiting),
+        length if waiting else 0,
         team.share.area(spans) / length,
         weight * per_weight.area(spans) / length,
         sum(wait_of(each, end) for each in team.workloads) / len(team.workloads),

@@ -1,6 +1,7 @@
 """A run's fleet, costs, shares and Karmada division together, and the same as tables of text with runs side by side."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -76,7 +77,7 @@ def fleet_table(names: Sequence[str], runs: Sequence[FleetFigures | None]) -> Te
             for name in dict.fromkeys(name for each in workers for name in each)
         ),
     ]
-    return TextTable("Dispatch", ["Figure", *names], rows, "In brackets: how many workloads were placed there.")
+    return TextTable("Dispatch", ["Figure", *names], rows, "In brackets: how many placements.")
 
 
 def cost_table(names: Sequence[str], runs: Sequence[Costs | None]) -> TextTable:
@@ -100,38 +101,37 @@ def cost_table(names: Sequence[str], runs: Sequence[Costs | None]) -> TextTable:
 
 def share_table(names: Sequence[str], runs: Sequence[QueueShares | None]) -> TextTable:
     def held(team: Share) -> str:
-        return f"{team.share:.0%} of {team.entitlement:.0%}" + ", no wait" * (not team.waited)
+        lasted = f", for {duration(team.waited)}" * any(queue and queue.times for queue in runs)
+        return f"{team.share:.0%} of {team.entitlement:.0%}{lasted}" if team.waited else "nothing waits"
 
     teams = [{each.local_queue: each for each in queue.local_queues} if queue else {} for queue in runs]
     keys = list(dict.fromkeys(key for each in teams for key in each))
     rows = [_row("Admission", runs, lambda queue: queue.label)]
     rows += [_row(key, [each.get(key) for each in teams], held) for key in keys[:MOST_ROWS]]
-    note = f"The share that each held, and its entitlement, while it had work waiting. {_left_off(len(keys))}".strip()
+    note = f"While each had work waiting: its share, of its entitlement. {_left_off(len(keys))}".strip()
     return TextTable(f"Shares of {next(filter(None, runs)).cluster_queue}", ["Figure", *names], rows, note)
 
 
-def division_tables(names: Sequence[str], runs: Sequence[Division | None]) -> Iterator[TextTable]:
+def division_table(names: Sequence[str], runs: Sequence[Division | None]) -> TextTable:
+    def row(title: str, cell: Callable[[Stage], str]) -> list[str]:
+        return _row(title, runs, lambda each: " → ".join(dict.fromkeys(map(cell, (each.on_apply, each.rebalanced)))))
+
+    def replicas_on(cluster: str, stage: Stage) -> str:
+        return f"{stage.members[cluster].replicas:,}" if cluster in stage.members else ABSENT
+
     clusters = list(dict.fromkeys(name for each in runs if each for name in each.on_apply.members))
-    for title, field in (("Karmada, on apply", "on_apply"), ("Karmada, after a rebalance", "rebalanced")):
-        stages: list[Stage | None] = [each and getattr(each, field) for each in runs]
-        rows = [
-            _row("Replicas", stages, lambda stage: f"{stage.replicas:,}"),
-            _row("Replicas that move", stages, lambda stage: f"{stage.moved:,}"),
-            _row("Bindings that change", stages, lambda stage: f"{stage.changed:,}"),
-            _row("Bindings that fail", stages, lambda stage: f"{stage.failed:,}"),
-            _row("Stranded CPUs", stages, lambda stage: figure("cpu", stage.stranded_cpu)),
-            _row("Stranded memory", stages, lambda stage: figure("memory", stage.stranded_memory)),
-            _row("Overbooked clusters", stages, lambda stage: joined(stage.overbooked, 2) or "none"),
-            *(
-                _row(
-                    f"Replicas on {name}",
-                    [each and each.members.get(name) for each in stages],
-                    lambda on: f"{on.replicas:,}",
-                )
-                for name in clusters[:MOST_ROWS]
-            ),
-        ]
-        yield TextTable(title, ["Figure", *names], rows, _left_off(len(clusters)))
+    rows = [
+        row("Replicas", lambda stage: f"{stage.replicas:,}"),
+        row("Replicas that move", lambda stage: f"{stage.moved:,}"),
+        row("Bindings that change", lambda stage: f"{stage.changed:,}"),
+        row("Bindings that fail", lambda stage: f"{stage.failed:,}"),
+        row("Stranded CPUs", lambda stage: figure("cpu", stage.stranded_cpu)),
+        row("Stranded memory", lambda stage: figure("memory", stage.stranded_memory)),
+        row("Overbooked clusters", lambda stage: f"{len(stage.overbooked):,}"),
+        *(row(f"Replicas on {name}", partial(replicas_on, name)) for name in clusters[:MOST_ROWS]),
+    ]
+    note = f"On apply → after a rebalance, where they differ. {_left_off(len(clusters))}".strip()
+    return TextTable("Karmada", ["Figure", *names], rows, note)
 
 
 def shares_by_queue(runs: Sequence[Views]) -> Mapping[str, list[QueueShares | None]]:
@@ -154,4 +154,4 @@ def text_tables(names: Sequence[str], runs: Sequence[Views]) -> Iterator[TextTab
     for queues in list(filter(shares_matter, shares_by_queue(runs).values()))[:MOST_ROWS]:
         yield share_table(names, queues)
     if any(each.karmada for each in runs):
-        yield from division_tables(names, [each.karmada for each in runs])
+        yield division_table(names, [each.karmada for each in runs])

@@ -49,7 +49,7 @@ def sankey(fleet: FleetFigures, palette: Mapping[str, str]) -> Figure:
             "pad": 12,
             "thickness": 12,
             "line": {"width": 0},
-            "hovertemplate": "%{label}<extra>%{value} workloads</extra>",
+            "hovertemplate": "%{label}<extra>%{value}</extra>",
         },
         "link": {
             "source": [sources.index(source) for source, _, _ in links],
@@ -113,7 +113,9 @@ def stacked_by_cluster(
     )
 
 
-def overflow_over_time(series: pl.DataFrame, palette: Mapping[str, str], end: int, top: float, resource: str) -> Figure:
+def overflow_over_time(
+    series: pl.DataFrame, palette: Mapping[str, str], end: int, top: float, resource: str, *, legend: bool
+) -> Figure:
     """Stacked in the order of preference, so that all above the lowest band is overflow."""
     (size, xaxis), (whole, unit) = time_axis(end), scale(resource)
     key = pl.when(pl.col("key").is_in(list(palette))).then("key").otherwise(pl.lit(OTHERS))
@@ -132,9 +134,9 @@ def overflow_over_time(series: pl.DataFrame, palette: Mapping[str, str], end: in
     ]
     return figure(
         traces,
-        height=_height(palette),
+        height=_height(palette) if legend else 180,
         hovermode="x unified",
-        showlegend=True,
+        showlegend=legend,
         xaxis=xaxis,
         yaxis={"title": {"text": unit}, "range": [0, 1.05 * top / whole]},
     )

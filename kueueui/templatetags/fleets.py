@@ -16,8 +16,10 @@ MOST_CLUSTERS = 6
 
 
 @register.inclusion_tag("fleets/comparison.html", takes_context=True)
-def fleet_sections(context: template.Context, comparison: Comparison, review: Review) -> dict[str, Any]:
-    return comparison_sections(comparison, review) | {"report": context.get("report")}
+def fleet_sections(
+    context: template.Context, comparison: Comparison, review: Review, *, leading: bool = False
+) -> dict[str, Any]:
+    return comparison_sections(comparison, review, leading=leading) | {"report": context.get("report")}
 
 
 @register.inclusion_tag("fleets/split.html")

@@ -1,6 +1,7 @@
 """Taking up a fleet from dumps, which were made at slightly different moments."""
 
 from dispatch.analysis.metrics import summary
+from queues.manifests.schema.scenario import scenario_document
 from tests.builders import Result, condition, job, kube, manager, outcome_of, running, simulate
 from tests.fleets.fleet import COPY, connection, incremental, offered, placed, worker, workers
 
@@ -79,3 +80,10 @@ def test_a_scenario_that_drops_a_worker_moves_its_work():
     shorter = kube("MultiKueueConfig", "fleet", spec={"clusters": ["b"]})
     outcome = outcome_of(manager("team", ["a", "b"]), placed("team/x", 4, "a"), workers=fleet, scenario=shorter)
     assert Result(outcome)["x"].clusters == ["a", "b"]
+
+
+def test_a_scenario_that_deletes_a_workload_frees_its_worker():
+    fleet = {"a": worker(4, running("team/x", 4, meta=COPY))}
+    deletion = scenario_document("delete", edits=[{"deleteWorkloads": {"workloads": {"names": ["x"]}}}])
+    parts = manager("team", ["a"]), placed("team/x", 4, "a"), job("team/next", 4)
+    assert simulate(*parts, workers=fleet, scenario=[deletion]).named("running") == {"next"}

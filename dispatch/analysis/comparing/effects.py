@@ -160,6 +160,8 @@ def of_figures(phase: Phase, side: Side) -> Iterator[Effect]:
         value, before = own.value or 0, baseline[name].value or 0
         if inf in (value, before) or abs(value - before) < NEGLIGIBLE * before:
             continue
+        if name == "p50-wait" and abs(value - before) < MUCH * (phase.baseline.summary.wait.mean_started or 0):
+            continue  # a median near zero moves by a large share of nothing
         if phase.clock_held and name in ("preemptions", "utilisation"):
             continue  # said by name, with the workloads
         sign = 1 if (value > before) == good else -1

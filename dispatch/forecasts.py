@@ -46,6 +46,7 @@ def _forecast(inquiry: Inquiry, answered_at: datetime) -> Forecast:
     return msgspec.convert(inquiry.answer, Forecast)
 
 
+@lru_cache(maxsize=8)
 def starts_table(forecast: Forecast) -> pl.DataFrame:
     rows = [
         (

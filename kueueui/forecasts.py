@@ -61,7 +61,7 @@ class Changes:
         self.query = query
         places = {str(each.snapshot.pk): place for place, each in enumerate(members)}
         own = places.get(str(snapshot.pk))
-        other = places.get(query["since"]) if query.get("since") else own - 1 if own else 1  # type: ignore[arg-type]
+        other = places.get(since) if (since := query.get("since")) else own - 1 if own else 1
         if own is None or other is None or other == own or other >= len(members):
             raise Http404("There is no such other snapshot in its series.")
         self.other = members[other]
@@ -84,9 +84,9 @@ class Changes:
     @property
     def sentence(self) -> str:
         moved = {name: count for name, count in self.counts.items() if not name.startswith("still")}
-        words = {"evicted": "lost their admission", "deactivated": "became inactive"}
-        work = joined([f"{count:,} {words.get(name, name)}" for name, count in moved.items()], 8)
+        words = {"evicted": "went back to waiting", "deactivated": "became inactive"}
+        parts = [f"{count:,} {words.get(name, name)}" for name, count in moved.items()]
+        work = joined(parts, 8).replace(" ", " workload " if max(moved.values(), default=0) == 1 else " workloads ", 1)
         edited = self.settings.n_unique(["cluster", "kind", "name"])
         settings = f"The settings of {counted(edited, 'object')} changed." if edited else "No setting changed."
-        work = f"of the workloads, {work}" if work else "no workload changed its state"
-        return f"In {duration(self.after.at - self.before.at)}, {work}. {settings}"
+        return f"In {duration(self.after.at - self.before.at)}, {work or 'no workload changed its state'}. {settings}"

@@ -44,7 +44,9 @@ def test_a_cut_of_a_fleet_keeps_the_workers_busy():
 
 
 def test_the_backtest_beats_the_simple_estimate_and_its_ranges_hold(command):
-    result = json.loads(command("backtest", busy_trace(3), "--cuts=30", "--processes=1", "--format=json"))
+    result = json.loads(
+        command("backtest", busy_trace(3), "--cuts=30", "--samples=9", "--processes=1", "--format=json")
+    )
     assert result["forecast"]["starts"] > 50
     assert result["errorRatio"] < 0.5
     assert 0.6 < result["insideShare"] < 0.95

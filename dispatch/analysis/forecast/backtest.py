@@ -81,7 +81,7 @@ class Trace:
             before = [each for each in workload.admissions if (each.at or 0) <= cut]
             if not before or (before[-1].until is not None and before[-1].until <= cut):
                 began = start_of(workload, len(before))
-                trials.append(Trial(Checked(start, began and (began.at or 0) - cut), self._simple(start, cut)))
+                trials.append(Trial(Checked(start, (began.at or 0) - cut if began else None), self._simple(start, cut)))
         return trials
 
     def _simple(self, start: Start, cut: int) -> float | None:

@@ -56,7 +56,7 @@ class Cutter:
                     clusters[site.name].extend([self._finished[workload]])
                     continue
                 last = None
-            clusters[site.name].extend([self._manifest(workload, last and self._status(last))])
+            clusters[site.name].extend([self._manifest(workload, self._status(last) if last else None)])
             if last and last.offer and last.offer.winner and last.offer.remote:
                 clusters[last.offer.winner].extend([self._manifest(workload, self._status(last.offer.remote), origin)])
         return Dump(clusters)

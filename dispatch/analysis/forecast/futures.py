@@ -22,7 +22,6 @@ from queues.manifests.schema.workload import Workload as WorkloadObject
 # A future with arrivals has no end of its own. It is followed for this many of them, and this long.
 MOST_ARRIVALS = 6000
 LONGEST = 30 * DAY
-SAMPLES, SAMPLES_OF_LARGE, LARGE = 49, 19, 3000
 _EVICTIONS_PER_ARRIVAL = 20
 _MOST_AWAITED = 3
 UNSUBMITTED = ""
@@ -40,6 +39,7 @@ class Begun(Struct, array_like=True, gc=False):
 class Future(Struct, array_like=True):
     begun: list[Begun | None]  # in the order of `Futures.followed`
     looped: bool
+    size: int  # workloads simulated
 
 
 @dataclass(slots=True)
@@ -76,10 +76,7 @@ class Futures:
         rate = sum(len(past.recent) / past.span for past in self.arriving.values())
         self.horizon = min(LONGEST, round(MOST_ARRIVALS / rate)) if rate else None
         self.followed = [] if self.needs_runtime else [each for each in self.waiting if each.undisturbed]
-        varies = self.arriving or simulation.fleet or any(map(is_drawn, live))
-        self.enough = (
-            0 if not self.followed else 1 if not varies else SAMPLES_OF_LARGE if len(live) > LARGE else SAMPLES
-        )
+        self.varies = bool(self.arriving or simulation.fleet or any(map(is_drawn, live)))
         self._templates: dict[Workload, WorkloadObject] = {}
 
     def _lean(self, site: Site) -> Objects:
@@ -140,7 +137,8 @@ class Futures:
             ]
             simulation.run(progress, until=partial(_all_started, [each[1:] for each in followed]))
             ends = _Ends(simulation)
-            return Future([ends.begun(*each) for each in followed], simulation.livelock is not None)
+            size = sum(len(site.workloads) for site in simulation.sites.values())
+            return Future([ends.begun(*each) for each in followed], simulation.livelock is not None, size)
 
     def _await_next(self, site: Site, arrivals: Iterator[tuple[int, Workload]], luck: Luck) -> None:
         """Arrivals are made one at a time, since most futures end long before the last."""
@@ -176,7 +174,7 @@ def _still_matter(site: Site) -> list[Workload]:
     telling: Collection[Workload] = ()
     if "LocalQueue" not in site.objects.by_kind:
         admitted = (each for each in site.workloads if each.source.status and each.source.status.admission)
-        telling = {(each.namespace, each.source.spec.queue_name): each for each in admitted}.values()
+        telling = set({(each.namespace, each.source.spec.queue_name): each for each in admitted}.values())
     return [each for each in site.workloads if not _is_finished(each) or each in telling]
 
 

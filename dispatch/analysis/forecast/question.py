@@ -7,7 +7,7 @@ import msgspec
 
 from dispatch.analysis.forecast import backtest
 from dispatch.analysis.forecast.futures import Future, Futures
-from dispatch.analysis.forecast.starts import conclude, how_many
+from dispatch.analysis.forecast.starts import conclude, still_to_run
 from dispatch.analysis.questions import Progress, Question, Round, Rounds
 from dispatch.analysis.run import RunOptions
 from queues.manifests.decoding import Manifest
@@ -41,8 +41,11 @@ class WhenWillItStart(_AboutStarts, frozen=True, kw_only=True):
 
     def rounds(self, dump: Dump) -> Rounds:
         futures = self._futures(dump)
-        sampled = yield Round("Running possible futures", 1, list(range(how_many(futures, self.samples))))
-        return conclude(futures, msgspec.convert(sampled, list[Future]))
+        sampled: list[Future] = []
+        while numbers := still_to_run(futures, sampled, self.samples):
+            results = yield Round("Running possible futures", 1 if sampled else 0.9, list(numbers))
+            sampled += msgspec.convert(results, list[Future])
+        return conclude(futures, sampled)
 
     def trial(self, dump: Dump, trial: int, progress: Progress) -> Future:
         return self._futures(dump).sample(trial, progress)

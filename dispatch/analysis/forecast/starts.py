@@ -19,6 +19,9 @@ from queues.manifests.dump import Dump
 # `later` is past the horizon in most futures; `never` is not even if no more work comes; `unknown` gives no time.
 Outlook = Literal["starts", "later", "never", "unknown"]
 NO_HISTORY = "No workload in the snapshot has finished and few state a runtime, so nothing says how long they run."
+# One less than a multiple of ten, so that P10 and P90 each fall on a future.
+FEW_FUTURES, MANY_FUTURES = 19, 49
+_CHEAP_FUTURE = 1000  # workloads
 _LOOP = "Preemption goes in a circle before it starts, so there is no time to give."
 
 
@@ -60,7 +63,7 @@ class Start(Struct, rename="camel"):
         return f"{self.namespace}/{self.name}"
 
 
-class Forecast(Struct, rename="camel"):
+class Forecast(Struct, rename="camel", eq=False):
     taken_at: int  # seconds since 1970
     samples: int
     horizon: int | None
@@ -82,11 +85,18 @@ def forecast(
 ) -> Forecast:
     """In this process. `only` names workloads as namespace/name; `samples` is the most futures to run."""
     futures = Futures(dump, scenario, options, only)
-    return conclude(futures, [futures.sample(number) for number in range(how_many(futures, samples))])
+    sampled: list[Future] = []
+    while numbers := still_to_run(futures, sampled, samples):
+        sampled += map(futures.sample, numbers)
+    return conclude(futures, sampled)
 
 
-def how_many(futures: Futures, asked: int | None) -> int:
-    return asked if asked and futures.enough > 1 else futures.enough
+def still_to_run(futures: Futures, sampled: Sequence[Future], asked: int | None) -> range:
+    """A few futures first, and more only if those were cheap."""
+    if not futures.followed or not futures.varies:
+        return range(len(sampled), min(1, len(futures.followed)))
+    cheap = sampled and sum(each.size for each in sampled) <= _CHEAP_FUTURE * len(sampled)
+    return range(len(sampled), asked or (MANY_FUTURES if cheap else FEW_FUTURES))
 
 
 def conclude(futures: Futures, sampled: Sequence[Future]) -> Forecast:
@@ -128,7 +138,7 @@ def _start(futures: Futures, waiting: Waiting, column: list[Begun | None] | None
         workload.namespace,
         workload.name,
         workload.source.metadata.uid,
-        workload.local_queue and workload.local_queue.queue_name,
+        workload.local_queue.queue_name if workload.local_queue else None,
         waiting.position,
         amounts(workload.demand.totals, 1),
         workload.runtime_source,

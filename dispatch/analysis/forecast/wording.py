@@ -18,7 +18,7 @@ def clock_time(epoch: int, zone: tzinfo, *, full: bool = False) -> str:
 def after(seconds: int | None, horizon: int | None = None) -> str:
     if seconds is None:
         return f"over {duration(horizon)}" if horizon else "no limit"
-    return duration(seconds if seconds < 600 else round(seconds, -2) // 60 * 60) if seconds else "at once"
+    return duration(seconds if seconds < 120 else round(seconds / 60) * 60) if seconds else "at once"
 
 
 def span(forecast: Forecast, start: Start) -> str:
@@ -81,7 +81,8 @@ def note_to_owner(forecast: Forecast, start: Start, zone: tzinfo, now: int) -> s
     """Plain text that stands by itself in a chat or a ticket."""
     lines, taken = answer(forecast, start, zone), forecast.taken_at
     if start.position is not None:
-        lines.append(f"It is number {start.position + 1:,} in the queue {start.cluster_queue}.")
+        ahead = f"behind {counted(start.position, 'other')}" if start.position else "first"
+        lines.append(f"It is {ahead} in the queue {start.cluster_queue}.")
     if start.waits_for and (first := start.waits_for[0]).workload and first.share >= 0.5:
         lines.append(f"It is most likely waiting for {first.workload} to finish.")
     if start.p50 and any(each.code == "LittleHistory" for each in forecast.caveats):

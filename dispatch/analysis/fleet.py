@@ -208,7 +208,7 @@ class _Tally:
             raced=sum(offer.raced for offer in won),
             work=sum(self.work[offer] for offer in won),
             share=self._share(won),
-            round_wait=sum(offer.wait_for_round for offer in won) / len(won) if won else None,
+            round_wait=sum(offer.wait_for_round for offer in won) / len(won) if won and site else None,
             capacity=real_capacity(site, self.resource) if site else None,
             own_work=own if site else None,
             offered=sum(worker.name in offer.nominated for offer in self.open),

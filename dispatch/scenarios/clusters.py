@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
+from dispatch.core.fleet.multikueue import ORIGIN
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import MANAGER, SINGLE, Objects
 from queues.manifests.errors import InputError, listing
@@ -21,6 +22,7 @@ class Clusters:
     def __init__(self, objects: Mapping[str, Objects]) -> None:
         self.objects = dict(objects)
         self.home = next(iter(objects))
+        self.home_before = objects[self.home]
         self.written: set[str] = set()
         self.lost_flavors: dict[str, frozenset[str]] = {}
 
@@ -44,6 +46,15 @@ class Clusters:
             self.objects[name] = self.objects[name].copy() if name in self.objects else Objects()
             self.written.add(name)
         return self.objects[name]
+
+    def drop_copies_of_deleted(self) -> None:
+        """A manager's Workload takes its copies on the workers with it."""
+        for name in [name for name in self.objects if name != self.home]:
+            for each in self.objects[name].manifests("Workload"):
+                key = ("Workload", each.name, each.namespace)
+                deleted = self.home_before.find(*key) and not self.objects[self.home].find(*key)
+                if deleted and ORIGIN in each.value.metadata.labels:
+                    remove(self.writable(name), "Workload", each.namespace, each.name)
 
     def target(self, manifest: Manifest, otherwise: str = "") -> str:
         try:

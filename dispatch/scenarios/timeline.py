@@ -97,6 +97,7 @@ class Timeline:
             )
         for document in self.documents:
             self._settings(document)
+        self.clusters.drop_copies_of_deleted()
         self._plan_changes(sorted(events, key=lambda step: step.begins))
 
     def _is_event(self, step: Step) -> bool:

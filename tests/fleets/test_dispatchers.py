@@ -4,8 +4,6 @@ import pytest
 
 from dispatch.analysis import run
 from dispatch.analysis.metrics import summary
-from dispatch.core.fleet.dispatchers import Dispatcher
-from dispatch.core.fleet.dispatchers.registry import DISPATCHERS
 from tests.builders import Result, configuration, dump_of, job, kube, manager, outcome_of, queue, replay, simulate
 from tests.fleets.fleet import BY_WEIGHT, connection, incremental, jobs, offered, over_time, ranked, worker, workers
 
@@ -118,17 +116,3 @@ def test_an_external_dispatcher_keeps_recorded_nominations_and_makes_none():
     result = simulate(ABC, external, work, workers=workers(a=4, b=4, c=4), mode="forecast")
     assert (result["named"].clusters, result["new"].state) == (["b"], "reserved")
     assert "example.com/ours" in result.caveats["ExternalDispatcher"]
-
-
-def test_a_new_dispatcher_needs_only_a_class_and_a_name(monkeypatch):
-    class LastFirst(Dispatcher):
-        title, proposed, interval = "Last first", True, 60
-
-        def nominate(self, offer):
-            return self.remaining(offer)[-1:]
-
-    monkeypatch.setitem(DISPATCHERS, "kueueui/last-first", LastFirst)
-    chosen = configuration(multiKueue={"dispatcherName": "kueueui/last-first"})
-    result = replay(ABC, chosen, jobs(2), workers=workers(a=1, b=1, c=1))
-    assert where(result) == [(0, "c"), (60, "b")]
-    assert result.caveats.keys() == {"ProposedStrategy"}

@@ -38,7 +38,7 @@ class Share(Struct, rename="camel"):
     entitlement: float
     mean_wait: float  # up to the end of the run, for those that still wait
     preempted: int
-    # At each of the ClusterQueue's times, up to the next; only for the LocalQueues that used most.
+    # At each of the ClusterQueue's times, up to the next; only for the LocalQueues that matter most.
     shares: list[float]
     entitlements: list[float]
 
@@ -180,11 +180,16 @@ def _follow(
     if len(times) > POINTS:
         times = sorted({since + (last - since) * point // POINTS for point in range(POINTS + 1)})
     teams = [team for team in teams if team.workloads]
-    charted = sorted(teams, key=lambda team: -team.share.area([(0, last)]))[:MOST_CHARTED] if end else []
+    charted = sorted(teams, key=lambda team: -_prominence(team, per_weight, last))[:MOST_CHARTED] if end else []
     rows = [_measure(team, per_weight, times if team in charted else [], end) for team in teams]
     mode = queue.spec.admission_mode if queue.sharing else ""
     rows.sort(key=lambda each: (-each.weight, each.local_queue))
     return QueueShares(queue.name, mode, queue.preempts_for_share, times if end else [], rows)
+
+
+def _prominence(team: _Team, per_weight: _Steps, end: int) -> float:
+    """A team that is starved matters as much as one that holds a lot."""
+    return max(team.share.area([(0, end)]), team.local_queue.weight * per_weight.area(team.active.spans(0, end)))
 
 
 def _measure(team: _Team, per_weight: _Steps, times: list[int], end: int) -> Share:

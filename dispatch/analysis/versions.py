@@ -8,6 +8,7 @@ from queues.manifests.schema.configuration import INCREMENTAL
 
 Release = tuple[int, ...]
 MODELLED: Release = (0, 19)
+PROPOSED = ("StrictFIFOPerFlavor", "WeightedShare")
 
 _ON_BY_DEFAULT = {
     "AdmissionFairSharing",
@@ -73,4 +74,4 @@ def differences(version: str, site: Site) -> list[str] | None:
 def proposed_in(site: Site) -> list[str]:
     specs = [queue.spec for queue in site.cluster.queues.values()]
     used = {spec.queueing_strategy for spec in specs} | {spec.admission_mode for spec in specs}
-    return [name for name in ("StrictFIFOPerFlavor", "WeightedShare") if name in used]
+    return [name for name in PROPOSED if name in used]

@@ -1,6 +1,7 @@
 """Each LocalQueue's share against its entitlement."""
 
 from collections.abc import Sequence
+from math import ceil
 from textwrap import wrap
 from typing import Any
 
@@ -83,10 +84,13 @@ def shares_over_time(runs: Sequence[tuple[str, str, QueueShares]], most: int) ->
                         "y": 1,
                     }
                 )
+    # As the queue drains, the last teams are entitled to all of it; that alone must not flatten the rest.
+    peak = max(max(each.entitlement, *each.shares) for *_, queue in runs for each in queue.local_queues if each.shares)
+    most_held = max(1, ceil(round(peak * 10, 3))) / 10
     for row in range(len(teams)):
         layout[f"yaxis{row + 1 if row else ''}"] = {
-            "range": [0, 1.03],
-            "tickvals": [0, 0.5, 1],
+            "range": [0, 1.03 * most_held],
+            "tickvals": [0, most_held / 2, most_held],
             "tickformat": ".0%",
             "fixedrange": True,
         }

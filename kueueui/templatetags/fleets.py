@@ -4,9 +4,11 @@ from typing import Any
 
 from django import template
 from django.urls import reverse
+from django.utils.html import format_html
 
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.division import unsplit
+from dispatch.analysis.versions import PROPOSED
 from dispatch.models import Comparison, Run
 from kueueui.fleets import comparison_sections
 
@@ -37,6 +39,12 @@ def split(replicas: str, before: str | None = None) -> dict[str, Any]:
 @register.filter
 def change(now: int, before: int) -> str:
     return f"{now - before:+,}".replace("-", "−") if now != before else ""
+
+
+@register.filter
+def marked(strategy: str) -> str:
+    """A queueing strategy or admission mode, tagged if Kueue does not have it."""
+    return format_html('{} <span class="tag proposed">proposed</span>', strategy) if strategy in PROPOSED else strategy
 
 
 @register.filter

@@ -8,6 +8,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from dispatch.snapshots import baseline
+from kueueui.links import Links
 from tests.builders import configuration, files_of, local_queue, manager, queue
 from tests.fleets.fleet import BY_WEIGHT, incremental, jobs, workers
 from tests.fleets.karmada import binding, members
@@ -57,6 +58,13 @@ def test_shares_are_drawn_for_the_chosen_queue_now_and_over_time(viewer):
         assert "WeightedShare (proposed)" in page and "UsageBasedAdmissionFairSharing" in page
     (found,) = viewer.get(f"/api/runs/{now.pk}/views/").json()["shares"]
     assert [(each["share"], each["entitlement"]) for each in found["localQueues"]] == [(0.75, 0.75), (0.25, 0.25)]
+
+
+def test_a_queues_own_pages_mark_a_proposed_strategy_and_name_the_nearest(viewer):
+    snapshot = import_snapshot(shared(4, queueingStrategy="StrictFIFOPerFlavor"), kueue_version="v0.18.1")
+    for url in (reverse("cluster-queues", args=[snapshot.pk]), Links(snapshot).cluster_queue(None, "shared")):
+        page = text(viewer, url)
+        assert 'StrictFIFOPerFlavor <span class="tag proposed">' in page and "Nearest in Kueue 0.18.1" in page
 
 
 def test_a_karmada_snapshot_opens_on_its_bindings_without_kueues_tabs(viewer):

@@ -77,7 +77,7 @@ def differing_bindings(runs: Sequence[Tables]) -> pl.DataFrame:
         own = table("bindings").select("binding", pl.col(*fields, "disturbed_by_rebalance").name.suffix(f"_{number}"))
         joined = joined.join(own, on="binding", how="left")
     differs = [pl.col(f"{name}_{n}").ne_missing(pl.col(f"{name}_0")) for name in fields for n in range(len(runs))]
-    disturbance = pl.col("^disturbed_by_rebalance_.*$")
+    disturbance = pl.selectors.starts_with("disturbed_by_rebalance")
     return joined.filter(pl.any_horizontal(differs)).sort(-pl.max_horizontal(disturbance), "binding").drop(disturbance)
 
 

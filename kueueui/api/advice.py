@@ -43,7 +43,7 @@ class WorkloadSerializer(serializers.Serializer[Any]):
 class GoalSerializer(serializers.Serializer[Any]):
     goal = serializers.CharField(help_text="Such as p95-wait<=30m or team-a:preemptions<5.")
     levers = serializers.ListField(
-        child=serializers.ChoiceField(list(LEVERS)), default=USUAL_LEVERS, max_length=len(LEVERS)
+        child=serializers.ChoiceField(list(LEVERS)), default=list(USUAL_LEVERS), max_length=len(LEVERS)
     )
     add_quota = serializers.BooleanField(default=False, help_text="If need be, find the least extra quota too.")
     mode = serializers.ChoiceField(

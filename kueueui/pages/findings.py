@@ -46,7 +46,7 @@ def fixes_panel(request: HttpRequest, snapshot: Snapshot, cluster: str, key: str
         cancel_inquiry(inquiry)
     elif request.method == "POST" or (inquiry is None and snapshot.object_count <= QUICK_OBJECTS):
         inquiry = ask(snapshot, question, created_by=request.user.get_username())
-    context = {"snapshot": snapshot, "inquiry": inquiry, "address": request.path}
+    context: dict[str, object] = {"snapshot": snapshot, "inquiry": inquiry, "address": request.path}
     if inquiry and not inquiry.finished:
         context |= progress(inquiry) | {"url": f"{request.path}?poll"}
         if "poll" in request.GET:

@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 
+from dispatch.analysis.advisor.trials import Result
 from dispatch.analysis.caveats import Caveat
 from dispatch.analysis.conditions import Condition
 from dispatch.analysis.drafts import Suggestion
 from dispatch.analysis.measures import MEASURES
 from dispatch.analysis.metrics import Summary
+from dispatch.analysis.units import amounts, duration
 from dispatch.core.clock import Mode
 
 _WATCHED = ("mean-wait", "max-wait", "preemptions", "work-lost", "goodput", "fairness", "overflow", "cost")
@@ -53,14 +55,23 @@ def figure_text(goal: Condition, figures: Summary) -> str:
     return "a preemption loop" if figures.livelock else goal.measure.text(goal.value(figures))
 
 
-def trade_offs(goal: Condition, before: Summary, after: Summary) -> list[str]:
-    """The figures of the whole cluster that get noticeably worse."""
-    lines = []
-    for name in dict.fromkeys([*[goal.measure.name] * bool(goal.team), *_WATCHED]) if not before.livelock else ():
+def trade_offs(goal: Condition, before: Result, after: Result, extra: dict[str, dict[str, int]]) -> list[str]:
+    """The quota that it takes, the figures that get noticeably worse, and who is hit hardest."""
+    lines = [f"Extra quota of {flavor}: {amounts(by_resource)}" for flavor, by_resource in sorted(extra.items())]
+    if before.overall.livelock:
+        return lines
+    for name in dict.fromkeys([*[goal.measure.name] * bool(goal.team), *_WATCHED]):
         measure = MEASURES[name]
-        old, new = measure.of(before), measure.of(after)
+        old, new = measure.of(before.overall), measure.of(after.overall)
         if old is not None and new is not None and (old - new) * measure.better > _NOTICEABLE * abs(old):
             lines.append(f"{measure.title}{' overall' * bool(goal.team)}: {measure.text(old)} → {measure.text(new)}")
+    lost = {group: after.groups.get(group, 0) - wait for group, wait in before.groups.items()}
+    hit = sorted(
+        (group for group in lost if lost[group] > 1 + _NOTICEABLE * before.groups[group]), key=lambda each: -lost[each]
+    )
+    for kind in ("namespace", "priority"):
+        for group in [each for each in hit if each.startswith(kind)][:1]:
+            lines.append(f"Mean wait of {group}: {duration(before.groups[group])} → {duration(after.groups[group])}")
     return lines
 
 
@@ -76,11 +87,7 @@ def verdict(goal: Condition, baseline: Summary, options: list[Option], *, may_ad
         return f"{now}, which meets the goal already." + (f" It could be {within.figure}." if within else "")
     if within and within.meets_goal:
         return f"{now}. With the quota there is, it can be {within.figure}, which meets the goal."
-    best = (
-        f"The best found with the quota there is gives {within.figure}"
-        if within
-        else "No change that was tried betters it"
-    )
+    best = f"Without more quota, the best found is {within.figure}" if within else "No change that was tried betters it"
     if extra:
         return f"{now}. {best}; the goal takes extra quota."
     return f"{now}. {best}, " + (

@@ -57,7 +57,8 @@ def settings(outcome: Outcome, levers: Collection[Lever], loads: Sequence[Load])
     for load in loads:
         waited[load.place[:2]] += int(load.waited)
     worst = [key for key, units in waited.most_common(_WORST_QUEUES) if units]
-    broad, narrow = [], []
+    broad: list[Setting] = []
+    narrow: list[Setting] = []
     for site in outcome.simulation.sites.values():
         broad += _of_cluster(outcome, site, levers)
         for lever, name, value, applies in _QUEUE_SETTINGS:

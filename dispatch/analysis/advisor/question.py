@@ -9,7 +9,7 @@ from msgspec import structs
 from dispatch.analysis.advisor.answer import Advice, Figure, Option, figure_text, trade_offs, verdict
 from dispatch.analysis.advisor.moves import USUAL_LEVERS, Lever, Plan, Quota, drafted, net_shifts, suggestion_of
 from dispatch.analysis.advisor.search import Searcher, Steps
-from dispatch.analysis.advisor.trials import Part, Result, Trial, result_of, score
+from dispatch.analysis.advisor.trials import Part, Result, Trial, result_of, score, waits_by_group
 from dispatch.analysis.caveats import caveats, is_survivors
 from dispatch.analysis.conditions import Condition, is_of_team, parse_condition
 from dispatch.analysis.fixes.changes import objects_of
@@ -88,6 +88,8 @@ class WhatToChange(Question, frozen=True):
                 _keep(outcome, lambda each: each.created >= split)
             outcome.simulation.run(progress)
             result = result_of(outcome, goal, left_out)
+            if asked.part == "whole" and not asked.seed:
+                result.groups = waits_by_group(outcome)
             if asked.part == "unseen":
                 later = [each for _, each in outcome.workloads() if each.created >= split and _counts(each, goal)]
                 result.figures = structs.replace(result.figures, **head_counts(later, outcome))
@@ -159,7 +161,9 @@ class WhatToChange(Question, frozen=True):
 
 
 def _is_live(dump: Dump) -> bool:
-    """Whether any unfinished workload has a recorded state, which a replay would ignore."""
+    """Whether any unfinished workload has a recorded state, which a replay would ignore. A merged series is a trace."""
+    if dump.home.find("DumpInfo", "series"):
+        return False
     statuses = (getattr(each.value, "status", None) for each in dump.home.manifests("Workload"))
     return any(status and not status.holds("Finished") for status in statuses)
 
@@ -199,7 +203,7 @@ def _finalists(searcher: Searcher, best: Plan, part: Part) -> dict[Plan, str]:
     good = [each.plan for each in searcher.results if each.part == part and searcher.beats(each.plan, (), part)]
     good.sort(key=lambda plan: (searcher.score(plan, part), len(plan)))
     preemptions = searcher.result((), part).overall.preemptions
-    kinds = {
+    kinds: dict[str, list[Plan]] = {
         "The most that one change does": [plan for plan in good if len(plan) == 1],
         "Without more preemption": [
             plan for plan in good if searcher.result(plan, part).overall.preemptions <= preemptions
@@ -256,7 +260,7 @@ def _option(searcher: Searcher, plan: Plan, label: str, tested: Plan | None, see
         figure=figure_text(goal, result.figures),
         unseen=None if tested is None else _figure(searcher, tested, "unseen"),
         seeds=[_figure(searcher, plan, "whole", seed) for seed in seeds],
-        trade_offs=trade_offs(goal, searcher.result((), "whole").overall, result.overall),
+        trade_offs=trade_offs(goal, searcher.result((), "whole"), result, extra),
         extra_quota=extra,
     )
 

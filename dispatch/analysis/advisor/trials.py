@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dispatch.analysis.advisor.moves import Plan
 from dispatch.analysis.conditions import Condition, is_of_team
-from dispatch.analysis.metrics import Summary, summary
+from dispatch.analysis.metrics import Summary, summary, takes_part, wait_of
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import resource_order
 from dispatch.core.admission.plans import Shape
@@ -44,6 +44,8 @@ class Result(Struct, array_like=True):
     overall: Summary
     stranded: list[int]  # checksums of names
     loads: list[Load]
+    # The mean wait of each namespace, and of the highest priority. Only for runs of the whole.
+    groups: dict[str, float] = {}
 
 
 def result_of(outcome: Outcome, goal: Condition, left_out: Iterable[Workload]) -> Result:
@@ -55,6 +57,17 @@ def result_of(outcome: Outcome, goal: Condition, left_out: Iterable[Workload]) -
     loads = [load for site in outcome.simulation.sites.values() for load in _loads(outcome, site, goal.team)]
     figures = goal.figures(outcome) if goal.team else overall
     return Result(figures, overall, [zlib.crc32(each.key.encode()) for each in stranded], loads)
+
+
+def waits_by_group(outcome: Outcome) -> dict[str, float]:
+    started = [each for _, each in outcome.workloads() if each.admissions and takes_part(each)]
+    priorities = {each.priority for each in started}
+    waits: defaultdict[str, list[int]] = defaultdict(list)
+    top = max(priorities) if len(priorities) > 1 else None
+    for each in started:
+        for group in (f"namespace {each.namespace}", *[f"priority {top}"] * (each.priority == top)):
+            waits[group].append(wait_of(each, outcome.end))
+    return {group: sum(seconds) / len(seconds) for group, seconds in waits.items()}
 
 
 def _could_fit(shape: Shape) -> bool:

@@ -33,9 +33,8 @@ def _ineffective(
 
 
 def _unset(queues: list[ClusterQueue], what: str, **policies: str) -> list[Change]:
-    edit = partial(edits.set_preemption, **policies)
     wording = f"set {what} to Never on {joined(map(named, queues))}"
-    return [queue_setting(queue, wording, edit) for queue in queues]
+    return [queue_setting(queue, wording, lambda each: edits.set_preemption(each, **policies)) for queue in queues]
 
 
 def without_effect(scene: Scene) -> Iterator[Seen]:

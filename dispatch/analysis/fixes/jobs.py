@@ -72,7 +72,8 @@ def _reroute(spot: Spot, local_queue: str, draft: Draft) -> None:
 
 def _pod_set(spot: Spot, name: str, draft: Draft) -> Document:
     document = draft.stripped(spot.site.name, "Workload", spot.workload.name, spot.workload.namespace)
-    return next(each for each in document["spec"]["podSets"] if each.get("name", "main") == name)
+    pod_sets: list[Document] = document["spec"]["podSets"]
+    return next(each for each in pod_sets if each.get("name", "main") == name)
 
 
 def _largest(spot: Spot, verdict: FlavorVerdict) -> PodSetDemand:

@@ -23,8 +23,12 @@ def strategy(queue: ClusterQueue, name: str) -> Change:
 
 def preemption(queue: ClusterQueue, field: str, value: str, effort: Effort = Effort.PREEMPTION) -> Change:
     argument = {"withinClusterQueue": "within", "reclaimWithinCohort": "reclaim", "borrowWithinCohort": "borrow"}[field]
-    edit = partial(edits.set_preemption, **{argument: value})
-    return queue_setting(queue, f"set {field}: {value} on {named(queue)}", edit, effort)
+    return queue_setting(
+        queue,
+        f"set {field}: {value} on {named(queue)}",
+        lambda each: edits.set_preemption(each, **{argument: value}),
+        effort,
+    )
 
 
 def dispatcher(cluster: str, name: str, step_size: int | None = None) -> Change:

@@ -141,6 +141,7 @@ def _size(candidate: Candidate) -> Any:
     harm = max(effort, Effort.QUOTA + 0.5) if fix.displaced and effort > Effort.MOVE else effort
     return (
         fix.needs_hardware,
+        len(candidate.amounts) > 2,
         harm,
         fix.awaits,
         len(fix.displaced),

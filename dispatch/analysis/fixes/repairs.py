@@ -115,7 +115,7 @@ def _let_in(site: Site, queue: ClusterQueue, namespace: str, detail: str) -> Ite
     elif selector is None:
         yield [open_to_all(queue)]
     else:
-        wanted = {key: (value,) for key, value in selector.match_labels.items()}
+        wanted: dict[str, tuple[str, ...]] = {key: (value,) for key, value in selector.match_labels.items()}
         wanted |= {each.key: each.values for each in selector.match_expressions if each.operator == "In"}
         if _NAME_LABEL in wanted and namespace not in wanted[_NAME_LABEL]:
             wording = f"add {namespace} to the namespaceSelector of {named(queue)}"

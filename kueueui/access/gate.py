@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.auth.views import redirect_to_login
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
 
-from kueueui.access.credentials import find_token
-from kueueui.access.proxy import vouched_account
+from kueueui.access.credentials import digest, find_token
+from kueueui.access.proxy import vouched_account, vouched_name
 from kueueui.models import Account, Token
 
 READS = ("GET", "HEAD", "OPTIONS")
@@ -26,7 +29,7 @@ def public(view: View) -> View:
 
 
 def open_to_viewers(view: View) -> View:
-    """For writes that concern only one's own account."""
+    """For a POST that stores nothing, or concerns only one's own account."""
     view.is_open_to_viewers = True  # type: ignore[attr-defined]
     return view
 
@@ -66,12 +69,25 @@ def identify(request: HttpRequest) -> None:
     if account := vouched_account(request):
         request.user = account
         return
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        token = find_token(secret.strip())
+    if (secret := bearer_secret(request)) is not None:
+        token = find_token(secret)
         request.user = token.account if token else AnonymousUser()
         # Browsers never add this header by themselves, so another site cannot forge the request.
         vars(request).update(token=token, _dont_enforce_csrf_checks=token is not None)
+
+
+def bearer_secret(request: HttpRequest) -> str | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def has_credentials(request: HttpRequest) -> bool:
+    """A first look, at the headers alone. It never writes, so it waits for no lock."""
+    if vouched_name(request):
+        return True
+    if (secret := bearer_secret(request)) is not None:
+        return Token.objects.filter(digest=digest(secret)).exists()
+    return SESSION_KEY in SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
 
 
 def challenge(request: HttpRequest) -> HttpResponseBase:

@@ -25,9 +25,13 @@ def client_address(request: HttpRequest) -> str:
     return str(next((hop for hop in reversed(hops) if not is_trusted(hop)), hops[0]))[:64]
 
 
+def vouched_name(request: HttpRequest) -> str:
+    believed = settings.PROXY_USER_HEADER and is_trusted(request.META.get("REMOTE_ADDR", ""))
+    return request.headers.get(settings.PROXY_USER_HEADER, "").strip() if believed else ""
+
+
 def vouched_account(request: HttpRequest) -> Account | None:
-    name = request.headers.get(settings.PROXY_USER_HEADER, "").strip() if settings.PROXY_USER_HEADER else ""
-    if not name or not is_trusted(request.META.get("REMOTE_ADDR", "")):
+    if not (name := vouched_name(request)):
         return None
     if name == OWNER or len(name) > 150:
         raise PermissionDenied("The proxy gave a name that cannot be used here.")

@@ -8,19 +8,23 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from django.urls import get_resolver, resolve
 from django.utils import timezone
+from waitress.adjustments import Adjustments
 
 from kueueui.access import credentials, throttle
 from kueueui.checks import problems
 from kueueui.models import Account, AuditEvent, SignInAttempt, SignInLink, Token
-from tests.server.inputs import cluster
+from kueueui.serving import intake
+from tests.server.inputs import cluster, queue
 from tests.support.server import multipart
-from tests.support.work import import_snapshot
+from tests.support.work import as_bytes, import_snapshot
 
 pytestmark = pytest.mark.django_db
 
 PUBLIC = {"/sign-in/", "/sign-in/link/"}
 OWN_ACCOUNT = {"/sign-out/", "/account/password/"}
+STORE_NOTHING = {"/snapshots/1/what-if/edit/preview/", "/snapshots/1/what-if/edit/form/"}
 WRITES = ("POST", "PUT", "PATCH", "DELETE")
+BODY, AS_ADA = b"#" * 100_000, "X-Forwarded-User: ada"
 PASSWORD = "correct horse battery"
 
 
@@ -53,10 +57,39 @@ def test_every_url_refuses_an_anonymous_caller(headers):
 
 def test_every_write_refuses_a_viewer(viewer):
     for client in (viewer, bearer(Account.objects.get())):
-        for url in set(every_url()) - OWN_ACCOUNT:
+        for url in set(every_url()) - OWN_ACCOUNT - STORE_NOTHING:
             for method in WRITES:
                 response = client.generic(method, url)
                 assert (response.status_code, "Your role is viewer" in response.text) == (403, True), url
+
+
+def test_a_viewer_may_draft_a_scenario_since_that_stores_nothing(viewer, django_assert_max_num_queries):
+    import_snapshot(cluster(), id=1)
+    for url in STORE_NOTHING:
+        with django_assert_max_num_queries(50) as queries:
+            assert viewer.post(url, {"manifests": as_bytes([queue(6)]).decode(), "add": ""}).status_code == 200
+        assert {each["sql"].split()[0] for each in queries} == {"SELECT"}
+
+
+def test_a_large_body_is_kept_only_for_someone_known(viewer, proxy, monkeypatch):
+    def bytes_kept(header, address="192.0.2.1", framing="Content-Length: 100000", body=BODY):
+        parser = intake.Parser(Adjustments(), address)
+        parser.received(f"POST /api/snapshots/ HTTP/1.1\r\n{framing}\r\n{header}\r\n\r\n".encode())
+        parser.received(body)
+        assert parser.completed
+        return len(parser.get_body_stream().read())
+
+    monkeypatch.setattr(intake.connection, "close", lambda: None)
+    token, session = credentials.issue_token(credentials.owner(), "ci"), viewer.session.session_key
+    known = [(f"Authorization: Bearer {token}",), (f"Cookie: kueueui_session={session}",), (AS_ADA, "10.0.0.5")]
+    assert [bytes_kept(*each) for each in known] == [len(BODY)] * 3
+    assert [bytes_kept(each.replace("=", "=x").replace("kui_", "x")) for each, *_ in known] == [0] * 3
+    assert bytes_kept("Accept: */*", framing="Transfer-Encoding: chunked", body=b"1\r\nx\r\n0\r\n\r\n") == 0
+
+
+def test_a_stranger_with_a_large_upload_is_told_why(server):
+    status, refusal = server.call("POST", "/api/snapshots/", multipart({"large.yaml": BODY * 50}), headers={})
+    assert (status, "valid token" in refusal["detail"]) == (401, True)
 
 
 def test_a_viewer_reads_snapshots_but_not_the_audit_log(viewer):

@@ -11,6 +11,7 @@ from waitress.server import create_server
 from dispatch.runs import load_engine
 from kueueui.access import credentials
 from kueueui.management.base import DatabaseCommand
+from kueueui.serving.intake import Channel
 from kueueui.serving.supervisor import Supervisor
 from queues.manifests import limits
 
@@ -48,6 +49,7 @@ class Command(DatabaseCommand):
                 clear_untrusted_proxy_headers=False,  # kueueui.access.proxy judges them
                 ident="KueueUI",
             )
+            server.channel_class = Channel
             link = None if no_link else credentials.issue_link(credentials.owner(), url)
             self.check()  # also loads every view, so that the first request does not
             load_engine()

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from functools import cache, lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 from msgspec import Raw, Struct
@@ -242,9 +243,10 @@ def _kind_of(api_version: str, kind: str) -> type[KubeObject] | None:
     if known and not group:
         raise InputError(f"must start with {known.group}/ for a {kind}", field="apiVersion")
     if not known and not kind.endswith("List"):
-        close = kind_named(meant(kind, tuple(KIND_NAMES)) or "")
-        if close and close.group == group:
-            raise InputError(f"{kind[:63]} is not a known kind: did you mean {close.__name__}?", field="kind")
+        name = meant(normalize("NFKC", kind[:63]), (*KIND_NAMES, "ConfigMap")) or ""
+        close = kind_named(name)
+        if name not in ("", kind) and group == (close.group if close else ""):
+            raise InputError(f"{kind[:63]} is not a known kind: did you mean {name}?", field="kind")
     return None
 
 

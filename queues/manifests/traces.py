@@ -45,6 +45,8 @@ _RESOURCE_COLUMN = re.compile(r"[a-z0-9-]+(?:\.[a-z0-9-]+)+/[\w.-]+|hugepages-\w
 _BEARS_ON_QUOTA = re.compile(r"cpu|gpu|mem(?!b|o\b)|prio|replica|namespace", re.IGNORECASE)
 _LINES_ABOVE_HEADER = 20
 _SECONDS = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
+# Not for times, whose last digits this form drops.
+_EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
 _CLOCK = re.compile(r"(?:([0-9]{1,4})-)?([0-9]{1,5}):([0-5][0-9]):([0-5][0-9])")
 # Where a trace counts seconds from its own start.
 _ORIGIN = datetime(2026, 1, 1, tzinfo=UTC)
@@ -228,7 +230,7 @@ def _runtime(text: str) -> int:
     if clock := _CLOCK.fullmatch(text):
         days, hours, minutes, seconds = (int(part or 0) for part in clock.groups())
         return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
-    return parse_duration(f"{text}s" if _SECONDS.fullmatch(text) else text)
+    return parse_duration(f"{float(text):f}s" if _SECONDS.fullmatch(text) or _EXPONENT.fullmatch(text) else text)
 
 
 def _request(resource: str, nanos: int) -> dict[str, str]:

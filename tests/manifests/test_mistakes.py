@@ -34,6 +34,8 @@ MISTAKES = [
     (kube("ClusterQueue", "a", spec={"cohort": "b"}), "is called cohortName in v1beta2"),
     (kube("Clusterqueue", "a"), "did you mean ClusterQueue?"),
     (kube("ResourceFlavour", "a"), "did you mean ResourceFlavor?"),
+    (kube("Configmap", "a", "v1"), "did you mean ConfigMap?"),
+    (kube("\uff2a\uff4f\uff42", "a", "batch/v1"), "did you mean Job?"),
     (kube("Job", "a", "v1"), "apiVersion: must start with batch/"),
     (kube("Namespace", "a\n\x1b[2J", "v1"), "Namespace a\\n\\x1b[2J: metadata.name"),
     (kube("ClusterQueue", "a", "kueue.x-k8s.io/v2"), "apiVersion"),

@@ -34,6 +34,7 @@ def test_a_trace_is_replayed_on_the_queues_beside_it(tmp_path):
     [
         TRACE.replace(",", ";").replace("\n", "\r\n"),
         TRACE.replace(",", "\t"),
+        TRACE.replace("1h", "3.600E+03"),
         TRACE.replace(",", ", ").replace("\n", ",\n"),
         f"Jobs of January\n\n{TRACE},,,,,,\n\n",
         TRACE.replace("name,submit_time,runtime,queue", '"Name",Submit Time,DURATION,Queue').replace("gpu", GPU),

@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 # Start the server and its workers. Pass options as in: make run ARGS="--port 9000"
 run: .venv/requirements.installed
+	@$(BIN)/python -m compileall -q kueueui dispatch queues
 	@exec $(BIN)/python manage.py serve $(ARGS)
 
 test: .venv/requirements-dev.installed

@@ -101,6 +101,8 @@ def run_again(comparison: Comparison, mode: str, *, created_by: str = "", **chan
     for earlier in snapshot.comparisons.filter(mode=mode, name=comparison.name).prefetch_related(with_columns()):
         is_current = not earlier.error and all(run.engine in ("", engine_hash()) for run in earlier.runs)
         if is_current and [(column.name, column.run.inputs) for column in earlier.columns] == wanted:
+            for run in earlier.runs:
+                repeat_over_seeds(run)
             return earlier
     drafts = drafts_of(comparison)
     return start_comparison(snapshot, mode, drafts, name=comparison.name, created_by=created_by, **options)

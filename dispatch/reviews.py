@@ -19,7 +19,9 @@ def repeats_of(comparison: Comparison) -> list[Inquiry]:
     for run in comparison.runs:
         if run.repeats_id is None:
             repeat_over_seeds(run)
-    return list(Inquiry.objects.filter(pk__in=[run.repeats_id for run in comparison.runs]).defer("question"))
+    return list(
+        Inquiry.objects.filter(pk__in=[run.repeats_id for run in comparison.runs if run.repeats_id]).defer("question")
+    )
 
 
 def review_of(comparison: Comparison) -> Review | None:

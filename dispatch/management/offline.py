@@ -57,7 +57,7 @@ class SnapshotCommand(BaseCommand):
         "--traceback",
         "--force-color",
     }
-    formats = ("table", "json")
+    formats: tuple[str, ...] = ("table", "json")
     compares = False  # whether each scenario is a run of its own
     scenario_help = "manifests to apply first; may be given more than once"
 

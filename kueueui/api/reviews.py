@@ -1,5 +1,7 @@
 """What a comparison found, and its sweeps."""
 
+from typing import Any
+
 import msgspec
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
@@ -69,7 +71,7 @@ class SweepSerializer(serializers.ModelSerializer[Sweep]):
         return sweep_telling.sweep_sentence(points) if (points := points_of(sweep)) else None
 
 
-def _validated(kind: type[serializers.Serializer], data: object) -> dict:  # type: ignore[type-arg]
+def _validated(kind: type[serializers.Serializer[Any]], data: object) -> dict[str, Any]:
     form = kind(data=data)
     form.is_valid(raise_exception=True)
     return dict(form.validated_data)
@@ -100,7 +102,9 @@ class ReviewViewSet(viewsets.GenericViewSet[Comparison]):
         return get_object_or_404(Column, comparison=self.get_object(), position=position)
 
     def _started(self, started: Comparison | Sweep) -> Response:
-        kind = SweepSerializer if isinstance(started, Sweep) else ComparisonSerializer
+        kind: type[serializers.Serializer[Any]] = (
+            SweepSerializer if isinstance(started, Sweep) else ComparisonSerializer
+        )
         return Response(kind(started, context={"request": self.request}).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(responses=_OBJECT)

@@ -6,8 +6,9 @@ from typing import Any
 import polars as pl
 
 from dispatch.analysis import series, units
+from dispatch.analysis.comparing.groups import extremes
 from dispatch.analysis.comparing.phase import Phase
-from dispatch.analysis.comparing.sides import Side
+from dispatch.analysis.comparing.sides import KEY, Side
 from kueueui.charts.quota import row_axis, scale, short
 from kueueui.charts.theme import NEUTRAL, Figure, colors, figure, label, rows_height, scenario_color
 from kueueui.charts.timeline import time_axis
@@ -26,6 +27,10 @@ def _sound(phase: Phase) -> list[Side]:
 def _line(side: Side, **trace: Any) -> dict[str, Any]:
     line = {"color": scenario_color(side.position), "dash": _DASHES[side.position], "width": 2, "shape": "hv"}
     return {"type": "scatter", "mode": "lines", "name": short(side.label, 40), "line": line, **trace}
+
+
+def _overlaid(traces: list[dict[str, Any]]) -> dict[str, Any]:
+    return {"height": 270 + 10 * len(traces), "hovermode": "x unified"}
 
 
 def _xy(points: pl.DataFrame, seconds: int, divisor: float = 1) -> dict[str, list[float]]:
@@ -102,7 +107,7 @@ def backlog(phase: Phase) -> Figure | None:
     seconds, xaxis = time_axis(end)
     traces = [_line(s, **_xy(series.backlog(s.table, s.summary.end, points=POINTS), seconds)) for s in sides]
     yaxis = {"title": {"text": "workloads waiting"}, "rangemode": "tozero"}
-    return figure(traces, hovermode="x unified", xaxis=xaxis, yaxis=yaxis, **_arrivals_mark(phase, seconds))
+    return figure(traces, **_overlaid(traces), xaxis=xaxis, yaxis=yaxis, **_arrivals_mark(phase, seconds))
 
 
 def waits(phase: Phase) -> Figure | None:
@@ -120,21 +125,25 @@ def waits(phase: Phase) -> Figure | None:
         traces.append(_line(side, x=(marks / seconds).round(4).to_list(), y=shares.round(4).to_list()))
     xaxis["title"]["text"] = xaxis["title"]["text"].replace("since the start", "of waiting")
     yaxis = {"title": {"text": "have started"}, "tickformat": ".0%", "range": [0, 1.03]}
-    return figure(traces, hovermode="x unified", xaxis=xaxis, yaxis=yaxis)
+    return figure(traces, **_overlaid(traces), xaxis=xaxis, yaxis=yaxis)
+
+
+def _most_moved(phase: Phase) -> pl.DataFrame:
+    """Those that lose most and then those that gain most, each once, with a `title`."""
+    delay = pl.col("delay")
+    losers, winners = (
+        phase.changes.filter(moved).sort(-delay.abs(), "name").unique(KEY, keep="first", maintain_order=True)
+        for moved in (delay > 0, delay < 0)
+    )
+    losers = losers.head(max(MOST_WORKLOADS // 2, MOST_WORKLOADS - winners.height))
+    shown = pl.concat([losers, winners]).unique(KEY, keep="first", maintain_order=True).head(MOST_WORKLOADS)
+    ambiguous = pl.col("name").is_duplicated()
+    return shown.with_columns(title=pl.when(ambiguous).then(pl.format("{}/{}", "namespace", "name")).otherwise("name"))
 
 
 def starts(phase: Phase) -> Figure | None:
-    """When the workloads that lose and gain most start in each run."""
-    moved = phase.changes.drop_nulls("delay").filter(pl.col("delay") != 0)
-    most = [
-        moved.filter(holds).sort(-pl.col("delay").abs(), "name") for holds in (pl.col("delay") > 0, pl.col("delay") < 0)
-    ]
-    losers, winners = (
-        each.unique(["cluster", "namespace", "name"], keep="first", maintain_order=True) for each in most
-    )
-    losers = losers.head(max(MOST_WORKLOADS // 2, MOST_WORKLOADS - winners.height))
-    shown = pl.concat([losers, winners]).unique(["cluster", "namespace", "name"], keep="first", maintain_order=True)
-    if (shown := shown.head(MOST_WORKLOADS)).is_empty():
+    """When the workloads that are moved most start in each run."""
+    if (shown := _most_moved(phase)).is_empty():
         return None
     times = [
         [None if fate is None or fate["start"] is None else max(0, fate["start"]) for fate in row]
@@ -159,7 +168,7 @@ def starts(phase: Phase) -> Figure | None:
             | {"hovertext": [f"{label(side.label)}: starts after {units.duration(time)}" for _, time in own]}
         )
     names = [
-        f"{short(name, 30)} · {label(size.partition(', ')[0])}" for name, size in shown.select("name", "size").rows()
+        f"{short(name, 30)} · {label(size.partition(', ')[0])}" for name, size in shown.select("title", "size").rows()
     ]
     height = rows_height(len(names), frame=100)
     return figure(traces, height=height, xaxis=xaxis, yaxis=row_axis(names), **_arrivals_mark(phase, seconds, "bottom"))
@@ -168,9 +177,9 @@ def starts(phase: Phase) -> Figure | None:
 def group_changes(phase: Phase, grouping: str) -> Figure | None:
     """How much each group's mean wait moves."""
     rows = phase.groups(grouping).filter(pl.col("change").abs() < inf)
-    groups = rows["group"].unique(maintain_order=True).head(MOST_GROUPS).to_list()
+    groups = extremes(rows, MOST_GROUPS)
     rows = rows.filter(pl.col("group").is_in(groups))
-    if not (most := max(rows["change"].abs(), default=0)):
+    if len(groups) < 2 or not (most := max(rows["change"].abs(), default=0)):
         return None
     (seconds, xaxis), traces = time_axis(most), []
     for side in phase.scenarios:

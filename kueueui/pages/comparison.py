@@ -1,6 +1,7 @@
 """A comparison's page, its progress, and the list of comparisons."""
 
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -17,6 +18,7 @@ from dispatch.analysis.comparing.groups import GROUPINGS
 from dispatch.analysis.comparing.knobs import go_duration
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
+from dispatch.analysis.comparing.seeds import SMALL_RUN
 from dispatch.analysis.comparing.sides import KEY
 from dispatch.models import Comparison, Inquiry, Mode, with_columns
 from dispatch.reviews import repeats_of, review_of
@@ -24,7 +26,7 @@ from dispatch.runs import engine_hash
 from dispatch.scenarios.presets import KEEP_ARRIVING
 from kueueui.access import audit
 from kueueui.charts import comparison as charts
-from kueueui.charts.theme import colors
+from kueueui.charts.theme import Figure, colors
 from kueueui.listing import Listing, csv_response
 from kueueui.templatetags.ui import progress
 from queues.models import Snapshot
@@ -41,6 +43,8 @@ def _repeating(comparison: Comparison) -> list[Inquiry]:
 def _is_worth_waiting(comparison: Comparison) -> bool:
     if not comparison.finished:
         return True
+    if any(run.summary and run.summary["workloads"] > SMALL_RUN for run in comparison.runs):
+        return False
     return any(timezone.now() - each.queued_at < SHORT_WAIT for each in _repeating(comparison))
 
 
@@ -72,14 +76,17 @@ def review_context(
     if now:
         context |= {"named": list(layout.named_at_once(now)), "use_now": list(layout.use_now(now))}
     if timed:
-        context["charts"] = {
-            each.__name__: each(timed) for each in (charts.use_by_flavor, charts.backlog, charts.waits, charts.starts)
-        }
+        context["charts"] = _charts(timed)
     if detailed and listing and sides[0].summary.workloads:
         context["groups"] = [_groups(detailed, grouping) for grouping in groupings]
         shown = listing.matching.slice(max(0, listing.page.start_index() - 1), listing.size)
         context["changed"] = list(zip(shown.to_dicts(), layout.fate_cells(detailed, shown), strict=True))
     return context
+
+
+@lru_cache(maxsize=4)
+def _charts(phase: Phase) -> dict[str, Figure | None]:
+    return {each.__name__: each(phase) for each in (charts.use_by_flavor, charts.backlog, charts.waits, charts.starts)}
 
 
 def _groups(phase: Phase, grouping: str) -> dict[str, Any]:

@@ -27,9 +27,9 @@ def blocked(runtime=600):
 BEST_EFFORT = queue("team", 8)
 
 
-def fleet_files(gpus=16, workloads=16):
-    """Three idle workers, any of which can hold all the work."""
-    jobs = [job(f"team/job-{number}", 1, at=number) for number in range(workloads)]
+def fleet_files(gpus=16, workloads=16, runtime=100):
+    """Three idle workers. By default, any of them can hold all the work."""
+    jobs = [job(f"team/job-{number}", 1, at=number, runtime=runtime) for number in range(workloads)]
     workers = {name: queue("team", gpus) for name in ("east", "south", "west")}
     return dict(files_of(manager("team", list(workers)), *jobs, workers=workers))
 

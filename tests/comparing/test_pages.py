@@ -71,7 +71,7 @@ def test_guessed_runtimes_are_asked_for_once(operator):
     guessed = compare(import_snapshot(blocked(runtime=None)), {"Loose": BEST_EFFORT}, "forecast")
     text = read(operator, guessed)
     assert "typically runs for" in text and "ean wait" not in text
-    assert "ean wait" not in operator.get(f"/comparisons/{guessed.pk}/export/figures.csv").content.decode()
+    assert "mean-wait" not in operator.get(f"/comparisons/{guessed.pk}/export/figures.csv").content.decode()
     assert "Mean wait" in follow(operator, f"/comparisons/{guessed.pk}/again/", runtime="2h")
     guessed.snapshot.refresh_from_db()
     assert guessed.snapshot.typical_runtime == "2h"
@@ -83,7 +83,8 @@ def test_a_race_is_provisional_until_it_has_been_repeated(operator, monkeypatch)
     assert "repeated over 10 seeds" in read(operator, raced)
     Inquiry.objects.filter(kind="seeds").delete()
     assert "a small difference may be chance" in read(operator, raced)
-    run_queued()
+    assert "Repeat them" in follow(operator, f"/comparisons/{raced.pk}/cancel/")
+    follow(operator, f"/comparisons/{raced.pk}/again/")
     assert operator.get(f"/api/comparisons/{raced.pk}/review/").json()["verdict"]["provisional"] is False
     operator.post(f"/comparisons/{raced.pk}/delete/")
     assert not Inquiry.objects.filter(kind="seeds", repeated_runs=None).exists()
@@ -98,7 +99,7 @@ def test_a_proposal_is_marked_and_its_nearest_deployable_can_be_added(operator):
 
 
 def test_one_click_plots_waiting_against_overflow(operator):
-    snapshot = import_snapshot(fleet_files(gpus=4) | {"cluster.json": fleet_files(workloads=8)["cluster.json"]})
+    snapshot = import_snapshot(fleet_files(gpus=4, workloads=8, runtime=7200))
     text = follow(operator, f"/snapshots/{snapshot.pk}/sweeps/timeout/")
     assert "Waiting against overflow" in text and "proposed" in text
     assert "Mean wait is best at 0s" in text

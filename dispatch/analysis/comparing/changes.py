@@ -9,7 +9,7 @@ STARTS, SOONER, SPARED = GAINS = ("starts", "sooner", "spared")
 STOPS, STARVES, PREEMPTED, WAITS, LATER = LOSSES = ("never", "starves", "preempted", "waits", "later")
 MOVED, ADDED, REMOVED, HELD = "moved", "added", "removed", "held"
 # The order in which a list shows them.
-KINDS = (STOPS, STARVES, PREEMPTED, WAITS, STARTS, LATER, SOONER, SPARED, HELD, ADDED, REMOVED, MOVED)
+KINDS = (STOPS, STARVES, WAITS, LATER, PREEMPTED, STARTS, SOONER, SPARED, HELD, ADDED, REMOVED, MOVED)
 
 IDENTITY = ["local_queue", "priority", "size", "demand", "assumed"]
 FATE = ["state", "start", "created", "cluster_queue", "ran_on", "flavors", "preemptions", "starved"]
@@ -58,5 +58,5 @@ def _differs(*columns: str) -> pl.Expr:
 
 def worst_first(rows: pl.DataFrame) -> pl.DataFrame:
     """By kind, then by how far the start moves. Rows must have a change."""
-    rank = pl.col("change").replace_strict(KINDS, range(len(KINDS)), return_dtype=pl.Int8)
+    rank = pl.col("change").replace(PREEMPTED, LATER).replace_strict(KINDS, range(len(KINDS)), return_dtype=pl.Int8)
     return rows.sort(rank, -pl.col("delay").abs(), "created", *KEY, nulls_last=True)

@@ -90,9 +90,11 @@ def of_lost_guard(phase: Phase, side: Side) -> Iterator[Effect]:
     loose = side.table("queues").filter(strategy="BestEffortFIFO").join(strict, on=["cluster", "name"], how="semi")
     if loose.is_empty():
         return
-    waiting = side.workloads.filter(state=PENDING).join(side.table("reasons").filter("never"), on="reason", how="anti")
-    waiting = waiting.join(loose, left_on=["cluster", "cluster_queue"], right_on=["cluster", "name"], how="semi")
-    if (heads := waiting.filter(position=0).sort("created")).height:
+    sizes = side.table("demands").filter(resource=phase.resource)
+    own = side.workloads.join(loose, left_on=["cluster", "cluster_queue"], right_on=["cluster", "name"], how="semi")
+    larger = own.join(sizes, on="demand").filter(pl.col("amount") > pl.col("amount").min().over("cluster_queue"))
+    hopeful = larger.join(side.table("reasons").filter("never"), on="reason", how="anti")
+    if (heads := hopeful.filter(state=PENDING, position=0).sort("created", "name")).height:
         text = f"saves up no room for {_names(heads)}, which could starve if enough smaller jobs keep arriving"
         yield Effect("unguarded", False, text)
 
@@ -162,6 +164,8 @@ def of_figures(phase: Phase, side: Side) -> Iterator[Effect]:
             continue
         if name == "p50-wait" and abs(value - before) < MUCH * (phase.baseline.summary.wait.mean_started or 0):
             continue  # a median near zero moves by a large share of nothing
+        if name == "utilisation" and cells.get("goodput", own).judgement != own.judgement:
+            continue  # the difference is work that is lost anyway
         if phase.clock_held and name in ("preemptions", "utilisation"):
             continue  # said by name, with the workloads
         sign = 1 if (value > before) == good else -1

@@ -71,8 +71,8 @@ def shown_measures(sides: Sequence[Side]) -> list[Measure]:
         titles |= {"admitted": "Admitted at once", "cost": "Cost per hour"}
     shown = []
     for name in names:
-        values = [MEASURES[name].of(each) for side in sides for each in side.seeds]
-        if any(values) if name in _ONLY_IF_ANY else any(value is not None for value in values):
+        values = [MEASURES[name].of(each) for side in sides if not side.broken for each in side.seeds]
+        if any(values) if name in _ONLY_IF_ANY else not values or any(value is not None for value in values):
             shown.append(replace(MEASURES[name], title=titles.get(name, MEASURES[name].title)))
         if name == "mean-wait" and first.wait.never_started:
             shown.append(MEAN_OF_STARTED)

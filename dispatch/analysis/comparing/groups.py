@@ -14,7 +14,7 @@ MOST_SIZES = 8
 
 
 def by_group(sides: Sequence[Side], grouping: str) -> pl.DataFrame:
-    """A row for each group in each sound run, the groups that change most first.
+    """A row for each group in each sound run. Teams go from the one that loses most to the one that gains most.
 
     A workload stays in the group that the baseline has it in. Waits are null where one that never starts decides them.
     """
@@ -41,8 +41,15 @@ def by_group(sides: Sequence[Side], grouping: str) -> pl.DataFrame:
     before = figure.filter(position=sides[0].position).first().over("group")
     totals = totals.with_columns(change=(figure - before).cast(float).fill_nan(None))
     if grouping == "team":
-        totals = totals.with_columns(order=-pl.col("change").abs().max().over("group").fill_null(0))
+        gain = pl.col("change").fill_null(0) * (1 if sides[0].summary.mode == "now" else -1)
+        totals = totals.with_columns(order=pl.when(gain.min() < 0).then(gain.min()).otherwise(gain.max()).over("group"))
     return totals.sort("order", "group", "position").drop("order")
+
+
+def extremes(rows: pl.DataFrame, most: int) -> list[str]:
+    """The groups at either end of what `by_group` gives."""
+    groups = rows["group"].unique(maintain_order=True).to_list()
+    return groups if len(groups) <= most else groups[: most // 2] + groups[-(most // 2) :]
 
 
 def _members(side: Side, resource: str) -> pl.DataFrame:

@@ -9,6 +9,7 @@ import polars as pl
 from dispatch.analysis import series
 from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import Cell, difference, direction
+from dispatch.analysis.comparing.groups import extremes
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.telling import change_text, start_text
 from dispatch.analysis.measures import MEASURES
@@ -64,7 +65,7 @@ def named_at_once(phase: Phase) -> Iterator[tuple[str, list[Named]]]:
 def group_rows(phase: Phase, grouping: str, most: int) -> Iterator[tuple[str, int, list[GroupCell | None]]]:
     """Each group with its size. The figure is how many run where the clock is held, and otherwise the mean wait."""
     rows = phase.groups(grouping)
-    for group in rows["group"].unique(maintain_order=True).head(most):
+    for group in extremes(rows, most):
         own = {row["position"]: row for row in rows.filter(group=group).to_dicts()}
         before = None if phase.baseline.broken else own.get(phase.baseline.position)
         cells = [None if side.broken else _group_cell(phase, own.get(side.position), before) for side in phase.sides]
@@ -93,7 +94,7 @@ def fate_cells(phase: Phase, workloads: pl.DataFrame) -> Iterator[list[Cell]]:
         for cell, side, fate in zip(cells, phase.sides, fates, strict=True):
             if fate is None:
                 continue
-            kind, cell.text = fate.get("change"), start_text(fate, clock_held=phase.clock_held)
+            kind, cell.text = fate.get("change"), start_text(phase, fate)
             cell.judgement = "better" if kind in changes.GAINS else "worse" if kind in changes.LOSSES else ""
             cell.difference = change_text(fate)
             if kind == changes.STOPS:

@@ -68,7 +68,9 @@ class Phase:
         return rows
 
     def _starved(self, side: Side) -> Cell:
-        counts = {id(each): run.workloads["starved"].sum() for run in (side, self.baseline) for each in run.seeds}
+        counts = {
+            id(each): run.workloads.filter("starved").height for run in (side, self.baseline) for each in run.seeds
+        }
         return cell(Measure("starved", "", "count", LOWER, lambda figures: counts[id(figures)]), side, self.baseline)
 
     def cells(self, side: Side) -> dict[str, Cell]:

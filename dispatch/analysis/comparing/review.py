@@ -96,8 +96,11 @@ class Review:
 
     def _phrases(self, side: Side, *, good: bool) -> list[str]:
         found = [each for each in self._effects[side] if each.good == good and each.text]
-        if good:  # what happens at once is told first
+        # A sentence has room for two: what happens at once, and harm to single workloads, are told first.
+        if good:
             found.sort(key=lambda each: (each.topic != "at-once", each.topic == "starved"))
+        else:
+            found.sort(key=lambda each: each.topic not in (*GRAVE, "at-once", "preempted", "unguarded"))
         return [each.text for each in found]
 
     def _account(self, side: Side) -> Account:

@@ -37,21 +37,23 @@ class Section(NamedTuple):
     note: str = ""
 
 
-def start_text(fate: dict[str, Any], *, clock_held: bool, suffix: str = "") -> str:
-    state, start = fate[f"state{suffix}"], fate[f"start{suffix}"]
-    if state is None:
+def start_text(phase: Phase, fate: dict[str, Any]) -> str:
+    """From the snapshot's moment, or in a replay from the workload's creation."""
+    if fate["state"] is None:
         return "–"
-    if start is None:
-        return "waits" if clock_held else "never"
-    if start < 0:
-        return "running"
-    return f"in {duration(start)}" if start else "at once"
+    if fate["start"] is None:
+        return "waits" if phase.clock_held else "never"
+    if phase.baseline.summary.mode == "replay":
+        return f"after {duration(waited)}" if (waited := fate["start"] - fate["created"]) else "at once"
+    return "running" if fate["start"] < 0 else f"in {duration(fate['start'])}" if fate["start"] else "at once"
 
 
 def change_text(fate: dict[str, Any]) -> str:
     kind = fate.get("change") or ""
     if kind in (changes.SOONER, changes.LATER):
         return f"{duration(fate['delay'])} {kind}"
+    if kind == changes.PREEMPTED and (fate["delay"] or 0) > 0:
+        return f"preempted; {duration(fate['delay'])} later"
     if kind == changes.MOVED:
         moved = "ran_on" if fate["ran_on"] != fate["ran_on_before"] else "flavors"
         return f"on {fate[moved]}, not {fate[f'{moved}_before']}"
@@ -77,7 +79,7 @@ def figures_frame(review: Review) -> pl.DataFrame:
     """Waits are in seconds and shares are fractions."""
     rows = [
         (phase.baseline.summary.mode, row.name, side.label, *_numbers(cell), cell.text, cell.difference, cell.judgement)
-        for phase in review.phases
+        for phase in filter(None, [review.now, review.timed])
         for row in phase.rows
         for side, cell in zip(phase.sides, row.cells, strict=True)
     ]
@@ -172,7 +174,7 @@ def _cell_text(cell: Cell) -> str:
 def _fate_text(phase: Phase, fate: dict[str, Any] | None) -> str:
     if fate is None:
         return "–"
-    start, change = start_text(fate, clock_held=phase.clock_held), change_text(fate)
+    start, change = start_text(phase, fate), change_text(fate)
     return f"{start} ({change})" if change and fate["change"] not in (changes.STARTS, changes.STOPS) else start
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from dispatch.analysis import runtimes
 from dispatch.analysis.proposals import nearest
+from dispatch.analysis.recorded import recorded_usages
 from dispatch.analysis.run import MODELLED_VERSION, Outcome
 from dispatch.analysis.units import counted, duration, joined
 from dispatch.analysis.versions import deciding_gates, differences, proposed_in
@@ -27,6 +28,7 @@ _ASSUMED = {
         "The dump has no Namespaces, so their labels are unknown. The namespaceSelector of {0} was judged by what "
         "Kueue recorded, or by the name label alone."
     ),
+    "ClusterQueue": "The dump has no ClusterQueues, so the quota of {0} is unknown, and nothing is admitted there.",
     "AdmissionCheck": "The dump has no AdmissionChecks. {0} is taken as active, as its ClusterQueue is.",
     "ResourceFlavor": (
         "The dump has no ResourceFlavors, so the labels and taints of {0} are unknown: every workload is taken to "
@@ -63,7 +65,7 @@ def caveats(outcome: Outcome) -> list[Caveat]:
     ]
     for site in sites:
         prefix = f"{site.name}: " if len(sites) > 1 else ""
-        each_site = [*_gaps(site), *_unmodelled(site, outcome), *_controller(site, outcome)]
+        each_site = [*_gaps(site, outcome), *_unmodelled(site, outcome), *_controller(site, outcome)]
         found += [Caveat(each.code, prefix + each.message, each.affects) for each in each_site]
     found += [*_fleet(outcome), *_times(outcome)]
     if skipped := [kind for kind in _UNMODELLED_JOBS if kind in outcome.dump.skipped]:
@@ -78,7 +80,7 @@ def caveats(outcome: Outcome) -> list[Caveat]:
     return list(dict.fromkeys(found))
 
 
-def _gaps(site: Site) -> Iterator[Caveat]:
+def _gaps(site: Site, outcome: Outcome) -> Iterator[Caveat]:
     objects, assumed = site.objects, site.builder.gaps.assumed
     for kind, names in sorted(assumed.items()):
         if names:
@@ -86,7 +88,7 @@ def _gaps(site: Site) -> Iterator[Caveat]:
     for info in objects.all(DumpInfo):
         if info.forbidden:
             yield Caveat("KindsUnknown", f"The role could not list {joined(info.forbidden, 8)}: unknown, not empty.")
-    from_cluster = any(queue.status for queue in objects.all(kueue.ClusterQueue))
+    from_cluster = site.builder.gaps.from_cluster
     if from_cluster and not objects.has(Configuration):
         yield Caveat(
             "NoConfiguration",
@@ -95,7 +97,7 @@ def _gaps(site: Site) -> Iterator[Caveat]:
         )
     if (
         from_cluster
-        and not objects.has(kueue.Cohort)
+        and not objects.lists(kueue.Cohort)
         and any(
             queue.status and queue.spec.parent and _beyond_cohort(site, queue)
             for queue in objects.all(kueue.ClusterQueue)
@@ -106,7 +108,16 @@ def _gaps(site: Site) -> Iterator[Caveat]:
             "Queues use more than their cohort holds, and the dump has no Cohorts: their own quota and parents may "
             "be missing.",
         )
-    if from_cluster and not objects.has(Pod) and any(flavor.domains for flavor in site.cluster.flavors.values()):
+    as_recorded = outcome.options.mode != "replay" and not outcome.scenario
+    if as_recorded and (
+        lacking := sorted({each.queue for each in recorded_usages(site) if each.recorded > each.summed})
+    ):
+        yield Caveat(
+            "WorkloadsUnknown",
+            f"Kueue recorded more in use in {joined(lacking)} than the dump's Workloads hold. It may lack those of "
+            "some namespaces, and then overstates what is free.",
+        )
+    if from_cluster and not objects.lists(Pod) and any(flavor.domains for flavor in site.cluster.flavors.values()):
         yield Caveat(
             "PodsUnknown",
             "The dump has no Pods, so what DaemonSets and other pods take from the Nodes is unknown: room in the "
@@ -152,7 +163,7 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
             else f"it is taken to pass {f'after {duration(delay)}' if delay else 'at once'}"
         )
         yield Caveat("AdmissionCheckDelay", f"Another controller decides {joined(outside)}; {verdict}.", "times")
-    if site.settings.startup_delay and site.pods_ready and site.pods_ready.block_admission:
+    if site.pods_ready and site.pods_ready.block_admission and (site.settings.startup_delay or _has_unready_pods(site)):
         yield Caveat(
             "BlockAdmission",
             "waitForPodsReady.blockAdmission is not modelled: Kueue would admit one workload at a time, each after "
@@ -169,6 +180,11 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
             f"{joined(idle)} asks for admission fair sharing, which has no effect without admissionFairSharing in the "
             "Configuration.",
         )
+
+
+def _has_unready_pods(site: Site) -> bool:
+    statuses = (each.workload.source.status for each in site.history if each.recorded)
+    return any(status and not status.holds("PodsReady") and not status.holds("Finished") for status in statuses)
 
 
 def _proposed(name: str, outcome: Outcome) -> Caveat:

@@ -21,7 +21,9 @@ _CODES: dict[Verdict, str] = {
     "NotCovered": "ResourceNotCovered",
 }
 # These end without anyone changing the workload or the configuration.
-_PASSING = ("Backoff", "Gated", "OnHold", "NodesUnknown", "LocalQueueStopped", "Stopped", "AdmissionCheckInactive")
+_PASSING = ("Backoff", "Gated", "OnHold", "LocalQueueStopped", "Stopped", "AdmissionCheckInactive")
+# With these, the dump lacks what it would take to say "never".
+_UNKNOWN = ("NodesUnknown", "QueueUnknown")
 
 
 @dataclass(slots=True, eq=False)
@@ -74,14 +76,14 @@ class Causes:
         shape = workload.shape
         if shape is None:
             assert obstacle
-            return Cause(obstacle.code, workload, obstacle, never=obstacle.code not in _PASSING)
+            return Cause(obstacle.code, workload, obstacle, never=obstacle.code not in _PASSING + _UNKNOWN)
         if shape not in self._evidence:
             self._evidence[shape] = self.examiner.examine(workload, shape)
         evidence = self._evidence[shape]
         cause = Cause("", workload, obstacle, evidence, blocker, evidence.never)
         if obstacle:
             cause.code = "ClusterQueueInactive" if obstacle is shape.queue.inactive else obstacle.code
-            cause.never |= obstacle.code not in _PASSING
+            cause.never = obstacle.code not in _UNKNOWN and (cause.never or obstacle.code not in _PASSING)
         elif barred and workload.local_queue:
             cause.code, cause.obstacle = "LocalQueueMaximum", Obstacle("LocalQueueMaximum", barred)
             cause.never |= workload.demand.totals[barred] > workload.local_queue.maximum[barred]
@@ -123,8 +125,9 @@ class Causes:
             status = workload.source.status if admission.recorded else None
             states = {check.name: check.state for check in status.admission_checks} if status else {}
             waiting = [name for name in admission.grant.checks if states.get(name) != "Ready"]
-            retry = "Retry" if "Retry" in states.values() else ""
-            return Cause("AwaitingCheck", workload, Obstacle("AwaitingCheck", ", ".join(waiting), retry))
+            retrying = [name for name, state in states.items() if state == "Retry"]
+            obstacle = Obstacle("AwaitingCheck", ", ".join(retrying or waiting), "Retry" if retrying else "")
+            return Cause("AwaitingCheck", workload, obstacle)
         dispatcher = fleet.dispatchers.get(offer.config)
         cause = Cause("AwaitingWorker", workload, Obstacle("AwaitingWorker", offer.config, str(offer.next_round or "")))
         for name in dict.fromkeys(

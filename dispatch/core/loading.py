@@ -23,6 +23,7 @@ from queues.manifests.schema.workload import Workload as WorkloadObject
 from queues.manifests.schema.workload import WorkloadStatus
 
 _NO_PLACEMENT = re.compile(r"topology|requested level", re.IGNORECASE)
+_ORPHANING = ("LocalQueueMissing", "ClusterQueueMissing", "Terminating")
 
 
 def seconds(site: Site, time: Time | None, otherwise: int = 0) -> int:
@@ -71,7 +72,7 @@ def _load_pending(site: Site, workload: Workload, status: WorkloadStatus) -> Non
         workload.backoffs = status.requeue_state.count
         if (until := seconds(site, status.requeue_state.requeue_at)) > 0:
             return site.rest(workload, until)
-    unknown = site.builder.gaps.assumed.keys() & {"Node", "Topology"}
+    unknown = site.builder.gaps.assumed.keys() & {"Node", "Topology", "ResourceFlavor"}
     if unknown and not workload.flaw and _NO_PLACEMENT.search(recorded_message(workload.source)):
         workload.flaw = Obstacle("NodesUnknown")
         site.unplaceable.append(workload)
@@ -106,7 +107,7 @@ def give_up_if_due(site: Site, admission: Admission) -> bool:
     workload, queue = admission.workload, admission.queue
     local_queue = workload.local_queue
     policies = (queue.spec.stop_policy, local_queue.stop_policy if local_queue else "None")
-    orphaned = local_queue is None or (queue.inactive and queue.inactive.code in ("ClusterQueueMissing", "Terminating"))
+    orphaned = any(each and each.code in _ORPHANING for each in (workload.held_back, queue.inactive))
     if not workload.source.spec.active:
         site.deactivate(admission)
     elif "HoldAndDrain" in policies or (admission.at is None and ("Hold" in policies or orphaned)):

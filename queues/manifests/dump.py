@@ -20,6 +20,7 @@ class Objects:
 
     def __init__(self, manifests: Iterable[Manifest] = ()) -> None:
         self.by_kind: dict[str, dict[tuple[str, str], Manifest]] = {}
+        self._original_kinds: frozenset[str] | None = None
         self.extend(manifests)
 
     def extend(self, manifests: Iterable[Manifest]) -> None:
@@ -36,6 +37,7 @@ class Objects:
     def copy(self) -> "Objects":
         twin = Objects()
         twin.by_kind = {kind: dict(manifests) for kind, manifests in self.by_kind.items()}
+        twin._original_kinds = frozenset(self.by_kind) if self._original_kinds is None else self._original_kinds
         return twin
 
     def find(self, kind: str, name: str, namespace: str = "") -> Manifest | None:
@@ -55,6 +57,10 @@ class Objects:
     def has(self, kind: type[KubeObject]) -> bool:
         """Whether the kind is known. It stays so when a scenario deletes the last of them."""
         return kind.__name__ in self.by_kind
+
+    def lists(self, kind: type[KubeObject]) -> bool:
+        """Whether the input itself had the kind. One that a scenario adds says nothing of the others."""
+        return kind.__name__ in (self.by_kind if self._original_kinds is None else self._original_kinds)
 
     @property
     def configuration(self) -> Configuration:

@@ -7,7 +7,7 @@ import pytest
 from dispatch.analysis.agreement import agreement
 from dispatch.analysis.caveats import caveats
 from dispatch.analysis.run import RunOptions, simulate
-from queues.manifests.reading import read_paths
+from queues.manifests.reading import from_documents, read_paths
 from tests import builders
 from tests.builders import condition, configuration, job, kube, outcome_of, queue, running
 
@@ -43,6 +43,8 @@ def test_the_answer_stays_right_without_a_kind(capture, kind):
     [
         ("teams", "Namespace", "NamespaceUnknown"),
         ("teams", "Configuration", "NoConfiguration"),
+        ("teams", "ClusterQueue", "ClusterQueueUnknown"),
+        ("teams", "Workload", "WorkloadsUnknown"),
         ("teams", "Cohort", "CohortUnknown"),
         ("teams", "ResourceFlavor", "ResourceFlavorUnknown"),
         ("teams", "LocalQueue", "LocalQueueUnknown"),
@@ -93,3 +95,43 @@ def test_what_is_not_modelled_is_named():
     assert set(found) == {"DynamicResourceAllocation", "ElasticJobs", "KueueVersion", "FeatureGates"}
     assert "0.16.1" in found["KueueVersion"]
     assert found["FeatureGates"].endswith(": PartialAdmission=false.")
+
+
+@pytest.mark.parametrize("kind", ["ClusterQueue", "LocalQueue", "ResourceFlavor", "Node", "Topology", "Namespace"])
+@pytest.mark.parametrize("capture", CAPTURES)
+def test_never_is_not_said_for_want_of_a_kind(capture, kind):
+    def never(outcome):
+        return {name for name, each in builders.Result(outcome).items() if each.reason and each.reason.never}
+
+    assert never(run(capture, without=kind)) <= never(run(capture))
+
+
+def test_without_cluster_queues_nothing_changes_and_no_agreement_is_claimed():
+    outcome = run("admission-check", without="ClusterQueue")
+    assert states(outcome) == states(run("admission-check"))
+    assert agreement(outcome).workloads == 0
+
+
+@pytest.mark.parametrize(
+    ("capture", "added"),
+    [
+        ("teams", kube("Namespace", "new", "v1")),
+        ("teams", builders.flavor("new")),
+        ("teams", builders.local_queue("new", "new")),
+        ("topology", builders.node("new", 8)),
+        ("admission-check", kube("AdmissionCheck", "new", spec={"controllerName": "example.com/new"})),
+    ],
+)
+def test_one_object_that_a_scenario_adds_does_not_make_its_kind_known(capture, added):
+    before = run(capture, without=added[0]["kind"])
+    after = simulate(before.dump, from_documents(added, "scenario"), RunOptions())
+    assert builders.Result(after) == builders.Result(before)
+    assert caveats(after) == caveats(before)
+
+
+def test_pods_that_are_not_ready_explain_a_blocked_admission():
+    blocking = configuration(waitForPodsReady={"timeout": "10m", "blockAdmission": True})
+    ready = running("q/old")
+    assert "BlockAdmission" in builders.simulate(queue("q", 8), blocking, ready).caveats
+    ready[0]["status"]["conditions"].append(condition("PodsReady"))
+    assert "BlockAdmission" not in builders.simulate(queue("q", 8), blocking, ready).caveats

@@ -32,6 +32,7 @@ _OTHERS_DECIDE = {
     "Backoff": "Only time ends a back-off. It queues again by itself.",
     "Gated": "Only the controller that set the gate removes it.",
     "OnHold": "Only its job's controller ends the hold.",
+    "QueueUnknown": "Without its queue in the dump, no fix can be verified.",
     "NodesUnknown": "Without the Nodes and the Topology in the dump, no fix can be verified.",
     "RequestAboveLimit": "The job's own manifest must be corrected: no queue admits a request above its limit.",
     "BelowLimitRange": "The job must ask for at least the LimitRange's minimum.",

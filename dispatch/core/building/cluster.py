@@ -175,7 +175,7 @@ class ClusterBuilder:
             if spec.stop_policy != "None":
                 local_queue.held_back = Obstacle("LocalQueueStopped", local_queue.key, spec.stop_policy)
             elif queue is None:
-                local_queue.held_back = Obstacle("ClusterQueueMissing", spec.cluster_queue)
+                local_queue.held_back = self.gaps.missing_queue(spec.cluster_queue)
             if queue:
                 queue.local_queues.append(local_queue)
                 local_queue.flaw = self.gaps.namespace_obstacle(
@@ -203,7 +203,7 @@ class ClusterBuilder:
     def absent_queue(self, name: str) -> ClusterQueue:
         """A stand-in for a ClusterQueue that is gone, though an admission names it."""
         queue = ClusterQueue(name, kueue.ClusterQueueSpec(), self.cluster.rules)
-        queue.inactive, queue.active, queue.tree = Obstacle("ClusterQueueMissing", name), False, Tree(queue)
+        queue.inactive, queue.active, queue.tree = self.gaps.missing_queue(name), False, Tree(queue)
         queue.line = line_for(queue)
         self.cluster.arenas[queue.tree] = Arena([queue.tree], self.cluster.rules, has_topology=False, keeps_order=False)
         return queue

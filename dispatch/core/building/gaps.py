@@ -5,12 +5,13 @@ from functools import cached_property
 from dispatch.core.admission.demand import Obstacle
 from queues.manifests.dump import Objects
 from queues.manifests.schema import kueue
-from queues.manifests.schema.base import LabelSelector
+from queues.manifests.schema.base import KubeObject, LabelSelector
 from queues.manifests.schema.configuration import FINAL_SHARE, INITIAL_SHARE, Configuration
 from queues.manifests.schema.kubernetes import Namespace
 from queues.manifests.schema.workload import Workload
 
 _NAME_LABEL = "kubernetes.io/metadata.name"
+_NO_SUCH_QUEUE = "doesn't exist"
 
 
 def recorded_message(workload: Workload) -> str:
@@ -29,9 +30,31 @@ class Gaps:
     def assume(self, kind: str, name: str) -> None:
         self.assumed.setdefault(kind, set()).add(name)
 
+    @cached_property
+    def from_cluster(self) -> bool:
+        """Whether Kueue wrote to these objects. In manifests written by hand, what is absent does not exist."""
+        if self.objects.lists(kueue.ClusterQueue):
+            return any(queue.status for queue in self.objects.all(kueue.ClusterQueue))
+        return any(workload.status and workload.status.conditions for workload in self.objects.all(Workload))
+
+    def hides(self, kind: type[KubeObject]) -> bool:
+        return not self.objects.lists(kind) and self.from_cluster
+
+    def missing_queue(self, name: str) -> Obstacle:
+        if not self.hides(kueue.ClusterQueue):
+            return Obstacle("ClusterQueueMissing", name)
+        self.assume("ClusterQueue", name)
+        return Obstacle("QueueUnknown", "ClusterQueue", name)
+
+    def missing_local_queue(self, workload: Workload) -> Obstacle:
+        name = workload.spec.queue_name
+        if name and self.hides(kueue.LocalQueue) and _NO_SUCH_QUEUE not in recorded_message(workload):
+            return Obstacle("QueueUnknown", "LocalQueue", name)
+        return Obstacle("LocalQueueMissing", name)
+
     def vouches(self, queue: kueue.ClusterQueue, kind: type[kueue.KueueObject], name: str) -> bool:
         """A queue that Kueue recorded as active had all that it refers to."""
-        if self.objects.has(kind) or not (queue.status and queue.status.holds("Active")):
+        if self.objects.lists(kind) or not (queue.status and queue.status.holds("Active")):
             return False
         self.assume(kind.__name__, name)
         return True
@@ -66,9 +89,9 @@ class Gaps:
 
     def local_queues(self) -> list[kueue.LocalQueue]:
         """Without any in the dump: those that admissions reveal, or else the only ClusterQueue there is."""
-        queues = self.objects.named(kueue.ClusterQueue)
-        if self.objects.has(kueue.LocalQueue) or not any(queue.status for queue in queues.values()):
-            return self.objects.all(kueue.LocalQueue)
+        queues, stated = self.objects.named(kueue.ClusterQueue), self.objects.all(kueue.LocalQueue)
+        if not self.hides(kueue.LocalQueue):
+            return stated
         routes: dict[tuple[str, str], str | None] = {}
         for workload in self.objects.all(Workload):
             key, admission = (
@@ -77,18 +100,21 @@ class Gaps:
             )
             if admission:
                 routes[key] = admission.cluster_queue
-            elif len(queues) == 1 and "doesn't exist" not in recorded_message(workload):
+            elif len(queues) == 1 and _NO_SUCH_QUEUE not in recorded_message(workload):
                 routes.setdefault(key, next(iter(queues)))
+        for each in stated:
+            routes.pop((each.metadata.namespace, each.metadata.name), None)
         self.assumed["LocalQueue"] = {f"{namespace}/{name}" for namespace, name in routes}
-        return [kueue.LocalQueue.routing(*key, target) for key, target in routes.items() if target]
+        return stated + [kueue.LocalQueue.routing(*key, target) for key, target in routes.items() if target]
 
     def namespace_obstacle(self, namespace: str, local_queue: str, queue: kueue.ClusterQueue) -> Obstacle | None:
         selector = queue.spec.namespace_selector
-        if self.namespaces and namespace not in self.namespaces:
+        known = self.namespaces.get(namespace)
+        if not known and self.objects.lists(Namespace):
             return Obstacle("NamespaceMismatch", namespace, "missing")
-        labels = self.namespaces[namespace].metadata.labels if self.namespaces else {}
+        labels = known.metadata.labels if known else {}
         matches = selector is not None and selector.matches(labels | {_NAME_LABEL: namespace})
-        if selector is not None and not self.namespaces and _reads_labels(selector):
+        if selector is not None and not known and _reads_labels(selector):
             self.assume("Namespace", queue.metadata.name)
             if queue.status:
                 matches = (namespace, local_queue) not in self._turned_away

@@ -22,7 +22,7 @@ def attach_nodes(cluster: Cluster, objects: Objects, requests: Requests, gaps: G
     flavors = [flavor for flavor in cluster.flavors.values() if flavor.levels]
     if not flavors:
         return
-    if not objects.has(Node):
+    if not objects.has(Node) or gaps.hides(Node):
         for flavor in flavors:
             gaps.assume("Node", flavor.name)
         return

@@ -42,7 +42,7 @@ class Binder:
         workload.active, workload.time_limit = spec.active, spec.maximum_execution_time_seconds
         workload.shape = None
         if local_queue is None:
-            workload.held_back = Obstacle("LocalQueueMissing", spec.queue_name)
+            workload.held_back = self.builder.gaps.missing_local_queue(source)
             return
         workload.held_back = held_back or local_queue.held_back
         workload.flaw = local_queue.flaw or demand.violation
@@ -80,6 +80,8 @@ class Binder:
                 placed += [(flavor, demand.name, demand.on_node, pods) for flavor in set(assignment.flavors.values())]
         admission = self._admission(workload, recorded.cluster_queue, tuple(pod_sets), amounts, placed, reserved_at)
         admission.recorded = True
+        if recorded.cluster_queue in self.absent_queues and workload.source.status:
+            admission.grant.checks = [check.name for check in workload.source.status.admission_checks]
         return admission
 
     def carried_over(self, old: Admission) -> Admission:

@@ -1,5 +1,6 @@
 """Stored scenarios, runs and comparisons. Every command imports this, so Polars and the engine load only on use."""
 
+from collections.abc import Hashable
 from datetime import datetime
 from functools import lru_cache
 from io import BytesIO
@@ -61,6 +62,9 @@ class Run(Job):
     summary = models.JSONField(null=True)
     # Its figures under other seeds, where it met a race or a tie and is part of a comparison.
     repeats = models.ForeignKey("Inquiry", models.SET_NULL, null=True, related_name="repeated_runs")
+
+    def errand(self) -> Hashable:
+        return Comparison.objects.filter(models.Q(column__run=self) | models.Q(column__now_run=self)).first()
 
     def table(self, name: str) -> "pl.DataFrame":
         return _table(self.pk, self.finished_at, name)
@@ -250,6 +254,9 @@ class Batch(Job):
     inquiry = models.ForeignKey(Inquiry, models.CASCADE, related_name="batches")
     round = models.PositiveSmallIntegerField()
     plans = models.BooleanField()
+
+    def errand(self) -> Hashable:
+        return Inquiry, self.inquiry_id
 
     def read(self, name: str) -> Any:
         return next(msgspec.msgpack.decode(blob.content()) for blob in self.blobs.all() if blob.name == name)

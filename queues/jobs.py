@@ -1,5 +1,7 @@
 """The row behind any piece of background work. `dispatch.work` queues, leases and finishes it."""
 
+from collections.abc import Hashable
+
 from django.db import models
 from django.utils import timezone
 
@@ -37,6 +39,10 @@ class Job(models.Model):
     @property
     def finished(self) -> bool:
         return self.state not in UNFINISHED
+
+    def errand(self) -> Hashable:
+        """The same for all the jobs that one request gave rise to."""
+        return type(self), self.pk, self.queued_at
 
     def discard_input(self) -> None:
         """Called in the transaction that ends the job, however it ends."""

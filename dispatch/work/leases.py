@@ -7,9 +7,10 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import TypeVar
 
 from celery.exceptions import SoftTimeLimitExceeded
@@ -26,13 +27,21 @@ from queues.manifests.errors import InputError
 logger = logging.getLogger(__name__)
 
 WORKER_ID_VARIABLE = "KUEUEUI_WORKER_ID"
+QUICK_SLOT_VARIABLE = "KUEUEUI_QUICK_SLOT"
 BEAT_SECONDS = 0.5
+QUICK_CPU_SECONDS = 2
 
 J = TypeVar("J", bound=Job)
 
 
 class LeaseLost(BaseException):
     """The job was cancelled, deleted or taken back. Not an Exception, so that no handler on the way swallows it."""
+
+
+@lru_cache(maxsize=256)
+def _spent_on(errand: Hashable) -> list[float]:
+    """The CPU seconds that each of its jobs has had of this process."""
+    return []
 
 
 class Lease:
@@ -43,6 +52,8 @@ class Lease:
         self._stage, self._progress = "", 0.0
         self._lost = False
         self._ended = threading.Event()
+        self._cpu_at_start = time.process_time()
+        self._spent = _spent_on(job.errand()) if os.environ.get(QUICK_SLOT_VARIABLE) else None
 
     def stage(self, name: str, start: float = 0, end: float = 1) -> Callable[[float], None]:
         """Begin a part of the work. The callback takes that part's own progress, is cheap, and raises to stop it."""
@@ -85,6 +96,15 @@ class Lease:
             yield
         finally:
             self._ended.set()
+            if self._spent is not None:
+                self._spent.append(time.process_time() - self._cpu_at_start)
+
+    def give_way(self) -> bool:
+        """Leave the quick slot to others once the errand has had its share: a small input can still be slow."""
+        if self._spent is None or sum(self._spent) + time.process_time() - self._cpu_at_start < QUICK_CPU_SECONDS:
+            return False
+        self._held().update(state=State.QUEUED, quick=False, stage="", progress=0, due_at=timezone.now())
+        return True
 
     def _held(self) -> QuerySet[Job]:
         return row(self.job).filter(state=State.RUNNING, attempt=self.job.attempt)
@@ -95,6 +115,7 @@ class Lease:
                 if peak_memory_mib() > settings.JOB_MEMORY_LIMIT_MIB:
                     limit = f"{settings.JOB_MEMORY_LIMIT_MIB} MiB (KUEUEUI_MEMORY_LIMIT_MIB)"
                     fail(self.job, f"Stopped at the memory limit of {limit}.", attempt=self.job.attempt)
+                self.give_way()
                 self._lost = not self._held().update(due_at=lease_end(), stage=self._stage, progress=self._progress)
             except Error:
                 connection.close()  # the next beat connects afresh
@@ -109,7 +130,8 @@ def work_on(kind: type[J], pk: int, perform: Callable[[J, Lease], None]) -> None
     lease, started = Lease(job), time.monotonic()
     try:
         with lease.kept_alive():
-            perform(job, lease)
+            if not lease.give_way():
+                perform(job, lease)
     except LeaseLost:
         pass
     except (OperationalError, InterfaceError) as error:

@@ -20,7 +20,7 @@ from django.core.management import CommandError
 from django.db import Error, connection
 
 from dispatch.work.celery import LONG, QUICK
-from dispatch.work.leases import WORKER_ID_VARIABLE
+from dispatch.work.leases import QUICK_SLOT_VARIABLE, WORKER_ID_VARIABLE
 from dispatch.work.queueing import release, sweep
 from kueueui.datadir import tend_reserve
 from kueueui.retention import apply_retention
@@ -40,10 +40,11 @@ class Worker:
         self.lifeline, theirs = socket.socketpair()
         # The worker runs this very code, whatever the current folder holds.
         search_path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+        told = {WORKER_ID_VARIABLE: self.id, QUICK_SLOT_VARIABLE: "1" if queues == QUICK else ""}
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "kueueui.serving.worker", str(theirs.fileno()), queues],
-                env=os.environ | {WORKER_ID_VARIABLE: self.id, "PYTHONPATH": search_path},
+                env=os.environ | told | {"PYTHONPATH": search_path},
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,

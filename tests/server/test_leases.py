@@ -5,11 +5,13 @@ from celery.exceptions import SoftTimeLimitExceeded
 from django.db import OperationalError
 from django.utils import timezone
 
-from dispatch.work import queueing
+from dispatch.comparisons import read_draft, start_comparison
+from dispatch.models import Run
+from dispatch.work import leases, queueing
 from dispatch.work.leases import Lease, LeaseLost, claim, work_on
 from queues.models import Snapshot, UploadPart
-from tests.server.inputs import cluster
-from tests.support.work import upload
+from tests.server.inputs import cluster, queue
+from tests.support.work import as_bytes, import_snapshot, upload
 
 
 @pytest.fixture
@@ -96,3 +98,38 @@ def test_trouble_with_the_database_is_retried_and_then_named(job):
 def test_the_time_limit_is_named(job):
     work_on(Snapshot, job.pk, raising(SoftTimeLimitExceeded()))
     assert "time limit of 1800 s" in Snapshot.objects.get(state="failed").error
+
+
+@pytest.fixture
+def spend(monkeypatch):
+    """Makes this process the quick slot. Its CPU clock moves only by the function that is returned."""
+    spent = []
+    monkeypatch.setenv(leases.QUICK_SLOT_VARIABLE, "1")
+    monkeypatch.setattr(leases.time, "process_time", lambda: sum(spent))
+    leases._spent_on.cache_clear()
+    return spent.append
+
+
+def test_a_comparison_that_has_had_its_share_of_the_quick_slot_moves_to_the_others(db, spend):
+    def perform(run, lease):
+        with lease.commit():
+            spend(leases.QUICK_CPU_SECONDS / 2)
+
+    snapshot = import_snapshot(cluster())
+    drafts = [read_draft(str(gpus), as_bytes([queue(gpus)]).decode()) for gpus in range(5, 9)]
+    slow, other = (start_comparison(snapshot, "now", each) for each in (drafts[:3], drafts[3:]))
+    for run in [*slow.runs[1:], other.runs[1]]:
+        work_on(Run, run.pk, perform)
+    states = Run.objects.filter(baseline=False).order_by("pk").values_list("state", "quick")
+    assert list(states) == [("ready", True), ("ready", True), ("queued", False), ("ready", True)]
+
+
+def test_a_job_that_outstays_the_quick_slot_is_queued_again_and_loses_nothing(job, spend):
+    lease = Lease(claim(Snapshot, job.pk))
+    assert not lease.give_way()
+    spend(leases.QUICK_CPU_SECONDS)
+    assert lease.give_way()
+    with pytest.raises(LeaseLost), lease.commit():
+        pass
+    assert Snapshot.objects.values_list("state", "quick", "losses").get() == ("queued", False, 0)
+    assert UploadPart.objects.exists()

@@ -115,18 +115,20 @@ class Server:
     def token(self):
         return self.command("token", "tests").splitlines()[-1]
 
-    def call(self, method, path, body=None, headers=None):
-        """The status, and the body as JSON or text."""
+    def open(self, method, path, body=None, headers=None):
         headers = {"Authorization": f"Bearer {self.token}"} if headers is None else headers
         if isinstance(body, dict) and "files" in body:
             body, headers = encode_multipart(BOUNDARY, body), headers | {"Content-Type": MULTIPART_CONTENT}
         elif body is not None:
             body, headers = json.dumps(body).encode(), headers | {"Content-Type": "application/json"}
         try:
-            response = build_opener(ProxyHandler({})).open(Request(self.url + path, body, headers, method=method))
+            return build_opener(ProxyHandler({})).open(Request(self.url + path, body, headers, method=method))
         except HTTPError as refusal:
-            response = refusal
-        with response:
+            return refusal
+
+    def call(self, method, path, body=None, headers=None):
+        """The status, and the body as JSON or text."""
+        with self.open(method, path, body, headers) as response:
             is_json = response.headers.get_content_type() == "application/json"
             return response.status, json.load(response) if is_json else response.read().decode(errors="replace")
 

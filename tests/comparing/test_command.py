@@ -7,7 +7,8 @@ import sys
 import pytest
 from django.core.management import CommandError
 
-from tests.builders import job, local_queue, queue
+from queues.manifests.schema.configuration import INCREMENTAL
+from tests.builders import configuration, job, local_queue, queue
 from tests.comparing.inputs import BEST_EFFORT, LOOP, ORDERED, blocked, command, compared, fleet_files, written
 from tests.support.server import ROOT
 
@@ -81,6 +82,12 @@ def test_a_workers_quota_and_the_load_can_be_swept(tmp_path):
     assert [each["running"] for each in points.values()] == [4, 8]
     points = swept(tmp_path, queue("team", 8) + job("team/one"), "Scenario/load", "factor", "1,3", mode="replay")
     assert [each["finished"] for each in points.values()] == [1, 3]
+
+
+def test_a_setting_of_the_configuration_can_be_swept(tmp_path):
+    incremental = configuration(multiKueue={"dispatcherName": INCREMENTAL})
+    answer = compared(tmp_path, fleet_files(gpus=4), {"I": incremental}, "--sweep", "Configuration", "stepSize", "1..3")
+    assert [point["seeds"][0]["running"] for point in answer["points"]] == [4, 8, 12]
 
 
 def test_a_number_that_the_object_leaves_unsaid_can_be_swept(tmp_path):

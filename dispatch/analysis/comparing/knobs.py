@@ -52,7 +52,10 @@ class Knob:
 
     def values(self, text: str) -> list[str]:
         """From a list, `0s,1m,5m`, or a range, `8..64`; in rising order."""
-        listed = [each for part in text.split(",") for each in self._expanded(part.strip())]
+        parts = text.split(",")
+        listed = [
+            each for part in (parts if len(parts) <= MOST_VALUES else ()) for each in self._expanded(part.strip())
+        ]
         by_size = {self.size(each): each for each in listed}
         if not 2 <= len(by_size) <= MOST_VALUES:
             raise InputError(f"give from 2 to {MOST_VALUES} values, such as 1,2,4 or 8..64", field=self.name)

@@ -107,7 +107,8 @@ class Review:
         if self.survivors_only and not side.broken:
             return Account(side.position, side.label, side.proposed, "", [], [], "")
         gains, costs = self._phrases(side, good=True), self._phrases(side, good=False)
-        told = ", but ".join(filter(None, [joined(gains[:2]), joined(costs[:2])])) or self._nothing(side)
+        worst = costs[:1] if self._harmful(side) else costs[:2]
+        told = ", but ".join(filter(None, [joined(gains[:2]), joined(worst)])) or self._nothing(side)
         return Account(side.position, side.label, side.proposed, side.broken, gains, costs, f"{side.label} {told}.")
 
     def _nothing(self, side: Side) -> str:

@@ -6,6 +6,7 @@ from typing import cast
 
 from msgspec import structs
 
+from dispatch.analysis.markdown import escaped, escaped_around_code
 from dispatch.analysis.units import counted, joined
 from dispatch.analysis.versions import Release
 from dispatch.scenarios import edits
@@ -49,11 +50,12 @@ class Export:
         ]
         sections = {"Before you start": [*warnings, *self.warnings], "Steps": self.steps, "To undo": self.undo}
         parts = [
-            f"## {heading}\n\n" + "".join(f"{number}. {line}\n" for number, line in enumerate(lines, 1))
+            f"## {heading}\n\n"
+            + "".join(f"{number}. {escaped_around_code(line)}\n" for number, line in enumerate(lines, 1))
             for heading, lines in sections.items()
             if lines
         ]
-        return "\n".join([f"# {title}\n", *parts])
+        return "\n".join([f"# {escaped(title)}\n", *parts])
 
 
 def export(dump: Dump, scenario: Sequence[Manifest], version: str | None = None, evicted: Sequence[str] = ()) -> Export:

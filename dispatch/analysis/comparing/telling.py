@@ -1,6 +1,5 @@
 """A comparison as words, plain tables and data, for the page, a terminal, a pull request and the API alike."""
 
-import re
 from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from dispatch.analysis.comparing.figures import Cell
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import KEY
+from dispatch.analysis.markdown import escaped
 from dispatch.analysis.units import duration, joined
 from dispatch.analysis.views import text_tables
 
@@ -184,17 +184,11 @@ def review_markdown(review: Review, first: Sequence[Section] = ()) -> str:
 
 
 def markdown(lines: Sequence[str], tables: Sequence[Section], notes: Sequence[str]) -> str:
-    blocks = [f"**{_escaped(lines[0])}**", *map(_escaped, lines[1:])]
+    blocks = [f"**{escaped(lines[0])}**", *map(escaped, lines[1:])]
     for title, headers, rows, note in tables:
         if rows:
-            grid = [[*map(_escaped, headers)], ["---"] * len(headers), *([*map(_escaped, row)] for row in rows)]
-            blocks += [f"### {_escaped(title)}", "\n".join(f"| {' | '.join(line)} |" for line in grid), _escaped(note)]
+            grid = [[*map(escaped, headers)], ["---"] * len(headers), *([*map(escaped, row)] for row in rows)]
+            blocks += [f"### {escaped(title)}", "\n".join(f"| {' | '.join(line)} |" for line in grid), escaped(note)]
     if notes:
-        blocks += ["### Caveats", "\n".join(f"- {_escaped(note)}" for note in notes)]
+        blocks += ["### Caveats", "\n".join(f"- {escaped(note)}" for note in notes)]
     return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def _escaped(text: str) -> str:
-    """Names stay text: no markup, no new row, and no mention of a person."""
-    one_line = "".join(each if each.isprintable() else " " for each in text)
-    return re.sub(r"([\\`*_\[\]<>|#~&$])", r"\\\1", one_line).replace("@", "@&#8203;")

@@ -55,6 +55,7 @@ MIDDLEWARE = [
     "kueueui.middleware.StorageTrouble",
     # Before the CSRF check, which would parse a stranger's upload.
     "kueueui.access.gate.Gate",
+    "kueueui.access.audit.LogDownloads",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
 ]

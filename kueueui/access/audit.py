@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from django.db import OperationalError
 from django.db.models import Model
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
 
 from kueueui.access.gate import token_of
 from kueueui.access.proxy import client_address
@@ -14,8 +15,16 @@ from kueueui.models import AuditEvent
 logger = logging.getLogger("kueueui.audit")
 
 
+class LogDownloads(MiddlewareMixin):
+    """Whatever is offered as a file is an export, so no page can forget to say so."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        if response.headers.get("Content-Disposition", "").startswith("attachment"):
+            record(request, "export", request.get_full_path())
+        return response
+
+
 def record(request: HttpRequest, action: str, subject: Model | str = "") -> None:
-    """Call it with the action "export" wherever data is offered as a file."""
     actor = request.user.get_username() or "anonymous"
     if token := token_of(request):
         actor += f" (token {token.name})"

@@ -142,13 +142,13 @@ class ReviewViewSet(viewsets.GenericViewSet[Comparison]):
     @action(detail=True)
     def report(self, request: Request, pk: str) -> HttpResponse:
         """One self-contained HTML file."""
-        return exported(request, self.get_object(), self._review(), "report.html")
+        return exported(self.get_object(), self._review(), "report.html")
 
     @extend_schema(responses={(200, "text/markdown"): OpenApiTypes.STR})
     @action(detail=True)
     def markdown(self, request: Request, pk: str) -> HttpResponse:
         """For a pull request."""
-        return exported(request, self.get_object(), self._review(), "report.md")
+        return exported(self.get_object(), self._review(), "report.md")
 
     @extend_schema(request=AgainSerializer, responses={202: ComparisonSerializer})
     @action(detail=True, methods=["post"])

@@ -24,7 +24,6 @@ from dispatch.models import Comparison, Inquiry, Mode, with_columns
 from dispatch.reviews import repeats_of, review_of
 from dispatch.runs import engine_hash
 from dispatch.scenarios.presets import KEEP_ARRIVING
-from kueueui.access import audit
 from kueueui.charts import comparison as charts
 from kueueui.charts.theme import Figure, colors
 from kueueui.listing import Listing, csv_response
@@ -125,7 +124,6 @@ def show_comparison(request: HttpRequest, pk: int) -> HttpResponse:
     if review := review_of(comparison):
         listing = changes_listing(review.detailed, request.GET) if review.detailed else None
         if review.detailed and listing and listing.wants_csv:
-            audit.record(request, "export", comparison)
             return csv_response(review.detailed.changes.join(listing.matching, on=KEY, how="semi"), "changes")
         grouping = request.GET["by"] if request.GET.get("by") in GROUPINGS else "team"
         context |= review_context(comparison, review, [grouping], listing) | {"groupings": GROUPINGS}

@@ -16,7 +16,6 @@ from dispatch.analysis.comparing.groups import GROUPINGS
 from dispatch.analysis.comparing.review import Review
 from dispatch.models import Comparison
 from dispatch.reviews import review_of
-from kueueui.access import audit
 from kueueui.listing import csv_response
 from kueueui.pages.comparison import changes_listing, review_context
 
@@ -39,9 +38,8 @@ def _report(comparison: Comparison, review: Review) -> str:
     return render_to_string("comparisons/report.html", context)
 
 
-def exported(request: HttpRequest, comparison: Comparison, review: Review, file: str) -> HttpResponse:
+def exported(comparison: Comparison, review: Review, file: str) -> HttpResponse:
     """`file` is one of FILES."""
-    audit.record(request, "export", comparison)
     (stem, suffix), phase = file.split("."), review.detailed or review.phases[-1]
     if stem == "report":
         text = _report(comparison, review) if suffix == "html" else telling.review_markdown(review)
@@ -60,7 +58,7 @@ def export(request: HttpRequest, pk: int, file: str) -> HttpResponse:
     comparison = get_object_or_404(Comparison, pk=pk)
     if file not in FILES or not (review := review_of(comparison)):
         raise Http404
-    return exported(request, comparison, review, file)
+    return exported(comparison, review, file)
 
 
 urlpatterns = [path("comparisons/<int:pk>/export/<str:file>", export, name="comparison-export")]

@@ -41,7 +41,6 @@ def show(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
         return render(request, "forecasts/forecast.html", {"snapshot": snapshot, "inquiry": inquiry})
     listing, zone = starts_listing(forecast, request.GET), zone_of(request)
     if listing.wants_csv:
-        audit.record(request, "export", snapshot)
         return listing.csv("starts")
     starts = [forecast.starts[row["rank"]] for row in listing.rows]
     hindsight = hindsight_of(snapshot, forecast)

@@ -43,7 +43,6 @@ def show(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
     if len(members) > 1:
         changes = Changes(snapshot, members, request.GET)
         if changes.workloads.wants_csv:
-            audit.record(request, "export", snapshot)
             return changes.workloads.csv("changes")
         earlier = changes.before.snapshot
         forecast = forecast_of(find_forecast(earlier))

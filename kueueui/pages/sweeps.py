@@ -83,7 +83,6 @@ def show_sweep(request: HttpRequest, pk: int) -> HttpResponse:
     context = {"sweep": sweep, "comparison": sweep.comparison, "snapshot": sweep.comparison.snapshot}
     if points := points_of(sweep):
         if request.GET.get("format") == "csv":
-            audit.record(request, "export", sweep)
             return csv_response(sweep_telling.sweep_frame(points), f"sweep-{sweep.pk}")
         context |= _findings(sweep, points)
     return render(request, "comparisons/sweep.html", context)

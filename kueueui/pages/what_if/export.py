@@ -4,7 +4,6 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
 from dispatch import what_if
-from kueueui.access import audit
 from kueueui.pages.snapshots import snapshot_page
 from kueueui.pages.what_if.common import named_draft
 from kueueui.pages.what_if.start import back_on_error
@@ -21,7 +20,6 @@ def export(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
     exported = what_if.export_of(snapshot, draft.manifests)
     if "download" not in request.GET:
         return render(request, "what_if/export.html", {"snapshot": snapshot, "name": draft.name, "export": exported})
-    audit.record(request, "export", f"scenario {draft.name} of {audit.describe(snapshot)}")
     disposition = f'attachment; filename="{slugify(draft.name) or "scenario"}.zip"'
     headers = {"Content-Type": "application/zip", "Content-Disposition": disposition}
     return HttpResponse(what_if.archive(exported, draft.name), headers=headers)

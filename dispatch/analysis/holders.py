@@ -65,7 +65,8 @@ def holders(table: Tables, workload: int) -> pl.DataFrame:
 
 def _in_cluster(table: Tables, own: dict[str, Any], cluster: str, reason: Reason) -> Iterator[pl.DataFrame]:
     verdicts = [row.evidence for row in reason.flavors]
-    flavors = dict.fromkeys(each.flavor for each in verdicts if each.verdict in _CONTESTING)
+    split = any(each.chosen and _lacks_nodes(each) for each in verdicts)
+    flavors = dict.fromkeys(each.flavor for each in verdicts if each.verdict in _CONTESTING or (split and each.chosen))
     local = table("local_queues").filter(cluster=cluster, namespace=own["namespace"], name=own["local_queue"])
     name = own["cluster_queue"] if cluster == own["cluster"] else local["cluster_queue"].first()
     if not flavors or name is None:
@@ -73,14 +74,15 @@ def _in_cluster(table: Tables, own: dict[str, Any], cluster: str, reason: Reason
     tree = _Tree(table, cluster, str(name))
     holding = _holding(table, own, cluster, list(tree.queues))
     for flavor in flavors:
-        request = tree.request(verdicts, flavor)
-        on_flavor = [(account, units) for account, units in request if account.pair.flavor == flavor]
-        short = [(account, units) for account, units in on_flavor if not account.has_room(units)]
-        here = [each for each in verdicts if each.flavor == flavor]
-        # Where the Nodes lack room, everything that it asks of the flavor is contested.
-        crowded = any(each.nodes and each.nodes.now < each.nodes.pods for each in here)
-        contested = tuple(account.pair for account, _ in (short if short and not crowded else on_flavor))
-        rank = {name: n for n, name in enumerate(sorted((each.resource for each in contested), key=resource_order))}
+        choice = _choice(verdicts, flavor)
+        request = tree.request(choice)
+        short = [(account, units) for account, units in request if not account.has_room(units)]
+        # Where the Nodes lack room, everything that it asks for is contested.
+        contested = tuple(account.pair for account, _ in (short if not any(map(_lacks_nodes, choice)) else request))
+        resources = sorted((each.resource for each in contested if each.flavor == flavor), key=resource_order)
+        if not resources:
+            continue
+        rank = {name: n for n, name in enumerate(resources)}
         amounts = table("grants").filter(pl.col("resource").is_in(list(rank)), flavor=flavor)
         first = (
             amounts.filter(pl.col("amount") > 0)
@@ -90,15 +92,34 @@ def _in_cluster(table: Tables, own: dict[str, Any], cluster: str, reason: Reason
         rows = holding.join(first, on="grant")
         kinds = rows.group_by(Holder._fields).len()
         counts = {Holder(*row[:-1]): row[-1] for row in kinds.rows()}
-        refused = any(is_refused(tree.queue, account, units) for account, units in short)
+        refused = any(
+            is_refused(tree.queue, account, units) for account, units in short if account.pair.flavor == flavor
+        )
         # One pod set may preempt here though all of them together could not.
-        refused = refused and all(each.verdict != "Preempts" for each in here)
+        refused = refused and all(each.verdict != "Preempts" for each in verdicts if each.flavor == flavor)
         # Kueue's search leaves `pods` out of the request.
         searched = tuple(each for each in request if each[0].pair.resource != "pods")
         judge = _Judge(tree, own["priority"], searched, contested, refused, counts)
         rulings = frame({"preemptible": bool, "why": str}, map(judge.rule, counts))
         ruled = rows.join(kinds.hstack(rulings), on=Holder._fields).select(*HOLDERS)
         yield ruled.sort("preemptible", "priority", "reserved_at", "name", descending=[True, False, True, False])
+
+
+def _lacks_nodes(verdict: FlavorVerdict) -> bool:
+    return verdict.nodes is not None and bool(verdict.nodes.beside or verdict.nodes.now < verdict.nodes.pods)
+
+
+def _choice(verdicts: list[FlavorVerdict], flavor: str) -> list[FlavorVerdict]:
+    """Kueue's own, if that has this flavor. Otherwise this flavor where it can be, and elsewhere the nearest."""
+    if any(each.chosen and each.flavor == flavor for each in verdicts):
+        return [each for each in verdicts if each.chosen]
+    steps: dict[object, list[FlavorVerdict]] = {}
+    for each in verdicts:
+        steps.setdefault((each.pod_set, *each.resources), []).append(each)
+    return [
+        min(options, key=lambda each: (each.flavor != flavor or not each.requests, not each.chosen, each.distance))
+        for options in steps.values()
+    ]
 
 
 def _holding(table: Tables, own: dict[str, Any], cluster: str, queues: list[str]) -> pl.DataFrame:
@@ -167,14 +188,9 @@ class _Tree:
     def pair(self, flavor: str, resource: str) -> Pair:
         return self.pairs.setdefault((flavor, resource), Pair(flavor, resource, 1 << len(self.pairs)))
 
-    def request(self, verdicts: list[FlavorVerdict], flavor: str) -> Charges:
-        """The whole workload: on this flavor where it can be, and elsewhere on the nearest to admission."""
-        steps: dict[object, list[FlavorVerdict]] = {}
-        for each in verdicts:
-            steps.setdefault((each.pod_set, *each.resources), []).append(each)
+    def request(self, choice: list[FlavorVerdict]) -> Charges:
         amounts: dict[Pair, int] = {}
-        for options in steps.values():
-            best = min(options, key=lambda each: (each.flavor != flavor or not each.requests, each.distance))
+        for best in choice:
             for resource, units in best.requests.items():
                 pair = self.pair(best.flavor, resource)
                 amounts[pair] = amounts.get(pair, 0) + units

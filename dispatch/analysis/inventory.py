@@ -24,7 +24,7 @@ _GROUPS = {
     "NodesUnknown": NODES,
     "AwaitingWorker": WORKER,
     "AwaitingCheck": CHECK,
-    **dict.fromkeys(("Parked", "Skipped", "NoCombination", "Livelock"), PASSED_OVER),
+    **dict.fromkeys(("Parked", "Skipped", "TooFewVictims", "NoCombination", "Livelock"), PASSED_OVER),
 }
 _STATES = pl.Enum([PENDING, RESERVED, RUNNING, INACTIVE, FINISHED])
 IS_QUEUE = pl.col("kind") == "ClusterQueue"

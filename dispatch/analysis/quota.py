@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dispatch.core.admission.quota import Account
+from dispatch.core.causes import Causes
 from dispatch.core.site import Site
 
 
@@ -17,11 +18,11 @@ class Standing:
     borrowed: float = 0
     lent: float = 0
     idle: float = 0
-    waiting: float = 0  # a workload that could use several flavors counts evenly toward each
+    waiting: float = 0  # of workloads that can be admitted some day, spread evenly over the flavors of each
     waiting_workloads: int = 0
 
 
-def standings(site: Site) -> list[Standing]:
+def standings(site: Site, causes: Causes) -> list[Standing]:
     found = {
         each.account: each
         for tree in site.cluster.arenas
@@ -32,7 +33,7 @@ def standings(site: Site) -> list[Standing]:
     waiting: defaultdict[Account, float] = defaultdict(float)
     counts: Counter[Account] = Counter()
     for queue in site.cluster.queues.values():
-        for shape, count in Counter(workload.shape for workload in queue.line).items():
+        for shape, count in Counter(each.shape for each in queue.line if not causes.of(each).never).items():
             for step in shape.plan.steps if shape else ():
                 for account, units in (charge for option in step.options for charge in option.charges):
                     waiting[account] += units * count / len(step.options)

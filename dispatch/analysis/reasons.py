@@ -4,7 +4,7 @@ from msgspec import Struct, field
 
 from dispatch.analysis.units import amount, amounts, counted, duration, figure, joined, resource_order
 from dispatch.core.admission.demand import Obstacle
-from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
+from dispatch.core.admission.evidence import FlavorVerdict, NodeRoom, Shortfall
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.building.nodes import labelled_for
 from dispatch.core.causes import Cause, Causes
@@ -29,6 +29,8 @@ class Reason(Struct, rename="camel"):
     would_fit: bool = False
     flavors: list[FlavorReason] = field(default_factory=list)
     workers: dict[str, "Reason"] = field(default_factory=dict)
+    # The count that `flavors` is for, where partial admission makes it less than was asked.
+    shrunk_to: int | None = None
 
 
 # In these, `{0}` and `{1}` are the obstacle's subject and detail.
@@ -36,6 +38,7 @@ _OBSTACLES = {
     "LocalQueueMissing": "Its LocalQueue {0} does not exist in namespace {namespace}",
     "LocalQueueStopped": "Its LocalQueue {0} is stopped ({1})",
     "ClusterQueueMissing": "Its LocalQueue points to ClusterQueue {0}, which does not exist",
+    "QueueUnknown": "The dump lacks its {0} {1}, so why it waits cannot be worked out",
     "Gated": "Its admission is gated by {0}",
     "OnHold": "Its job has put it on hold ({0})",
     "RequestAboveLimit": "A container requests more {0} than its own limit",
@@ -78,7 +81,11 @@ _PLAIN = {
     "Parked": (
         "It could start now, but Kueue set it aside after an earlier try and looks again only when quota is released."
     ),
-    "Skipped": "It fits on its own, but loses its room to another queue's head in every cycle.",
+    "Skipped": "It could start on its own, but loses its room to another queue's head in every cycle.",
+    "TooFewVictims": (
+        "Kueue seeks too few victims for it, then finds no room and skips it, in every cycle. It does so where the "
+        "resource pods is short, and under the preference PreemptionOverBorrowing."
+    ),
     "WorkerUnknown": "The dump has nothing of this worker, so its room is unknown.",
     "WorkerDisconnected": "The worker is disconnected.",
     "NotNominated": "Not offered to this worker yet.",
@@ -86,9 +93,10 @@ _PLAIN = {
 }
 _NO_PREEMPTION = {
     "Disabled": "{queue} does not preempt",
-    "WouldBorrow": "it would be borrowing, for which {queue} may not preempt",
+    "WouldBorrow": "it may not preempt: {queue} would be borrowing, and its borrowWithinCohort is Never",
     "NoCandidates": "nothing that holds it may be preempted",
     "NotEnough": "what it may preempt would not free enough",
+    "FairShare": "fair sharing does not let it take that much from the other queues",
 }
 _LIMITS = {
     "nominalQuota": "the nominal quota of {0}",
@@ -123,7 +131,8 @@ class Reasons:
                 reason.flavors = [
                     FlavorReason(_sentence(self._verdict(cause, shape.queue, each)), each) for each in evidence.verdicts
                 ]
-                reason.would_fit = not cause.obstacle and (not evidence.decisive or evidence.decisive.verdict == "Fits")
+                reason.would_fit = not cause.obstacle and evidence.outcome == "Admits"
+                reason.shrunk_to = evidence.shrunk_to
             reason.message = self._message(cause, reason)
             self._worded[cause] = reason
         return self._worded[cause]
@@ -154,16 +163,18 @@ class Reasons:
         assert queue and cause.evidence
         decisive = cause.evidence.decisive
         own = self._own_need(cause, queue, decisive) if decisive and not reason.would_fit else ""
+        size = "" if reason.shrunk_to is None else f"with {counted(reason.shrunk_to, 'pod')}"
+        if own and size:
+            own = f"{size} {own}" if cause.evidence.outcome == "Preempts" else f"even {size} {own}"
         if cause.blocker is None:
             return _sentence(own)
         if cause.code == "RoomHeld" and cause.blocker.shape:
             return (
-                f"It fits, but Kueue holds the idle quota for {cause.blocker.key}, the head of "
+                f"It {'fits' if reason.would_fit else 'could preempt'}, but Kueue holds the idle quota for "
+                f"{cause.blocker.key}, the head of "
                 f"{cause.blocker.shape.queue.name}, which might not get it back if it were lent."
             )
-        otherwise = (
-            f"it would fit on {decisive.flavor} now" if decisive and reason.would_fit else own or "it would fit now"
-        )
+        otherwise = own or " ".join(filter(None, ["it would fit", decisive and f"on {decisive.flavor}", "now", size]))
         link = "though" if reason.would_fit else "and"
         stuck = " The one ahead of it can never be admitted." * self.causes.of(cause.blocker).never
         return f"It waits behind {cause.blocker.key}, {_role(cause, queue)}, {link} {otherwise}.{stuck}"
@@ -191,11 +202,13 @@ class Reasons:
             if verdict.verdict == "Preempts" and cause.blocker:
                 return f"it would have to preempt for {short} on {verdict.flavor}"
             return f"it is {short} short on {verdict.flavor}" + ("" if cause.blocker else f", and {why}")
+        if verdict.verdict == "Fits":
+            return "Kueue's greedy choice of flavors would not serve its pod sets together"
         return f"on {verdict.flavor}, {detail}"
 
     def _verdict(self, cause: Cause, queue: ClusterQueue, verdict: FlavorVerdict) -> str:
         shortfalls = sorted(verdict.shortfalls, key=lambda each: resource_order(each.resource))
-        why = _NO_PREEMPTION.get(verdict.no_preemption, "").format(queue=queue.name)
+        why = _NO_PREEMPTION.get(verdict.no_preemption, "preemption could free it").format(queue=queue.name)
         room = verdict.nodes
         match verdict.verdict:
             case "Ineligible" if verdict.obstacle:
@@ -214,20 +227,17 @@ class Reasons:
                     f"it asks for {amount(first.resource, first.requested)}, and {queue.name} can have {most} at most"
                 )
             case "Short" | "Preempts":
-                return f"{'; '.join(map(_shortfall, shortfalls))}; {why or 'preemption could free it'}"
+                return f"{'; '.join(map(_shortfall, shortfalls))}; {why}"
+            case "TooLargeForNodes" if room and room.beside:
+                return f"{_crowded(room)}, even on empty Nodes"
             case "TooLargeForNodes" if room:
                 where = f"one {room.level}" if room.level else "the flavor's Nodes"
                 holds = f"{where} would hold {room.on_empty} of its {counted(room.pods, 'pod')} even if empty"
                 return "; ".join(
                     filter(None, [holds if room.nodes else "no Node counts", self._left_out(queue, verdict.flavor)])
                 )
-            case "NoRoomOnNodes" if room and not room.now:
-                return f"quota is free, but no Node has room for even one of its pods; {why}"
             case "NoRoomOnNodes" if room:
-                where = (
-                    f"no single {room.level} has room for more than" if room.level else "its Nodes have room for only"
-                )
-                return f"quota is free, but {where} {room.now} of its {counted(room.pods, 'pod')}; {why}"
+                return f"quota is free, but {_crowded(room)}; {why}"
         return "it fits"
 
     def _left_out(self, queue: ClusterQueue, flavor_name: str) -> str:
@@ -285,6 +295,18 @@ def _role(cause: Cause, queue: ClusterQueue) -> str:
     )
 
 
+def _crowded(room: NodeRoom) -> str:
+    pods = counted(room.pods, "pod")
+    if room.beside:
+        return (
+            f"there is no room for its {pods}{f' in one {room.level}' * bool(room.level)} beside pod set {room.beside}"
+        )
+    if not room.now:
+        return "no Node has room for even one of its pods"
+    where = f"no single {room.level} has room for more than" if room.level else "its Nodes have room for only"
+    return f"{where} {room.now} of its {pods}"
+
+
 def _shortfall(each: Shortfall) -> str:
     limit = _LIMITS[each.limit].format(each.limit_of)
     return f"needs {amount(each.resource, each.requested)}, {figure(each.resource, each.available)} free within {limit}"
@@ -292,5 +314,16 @@ def _shortfall(each: Shortfall) -> str:
 
 def _sentence(clause: str) -> str:
     """Only our own words are capitalised, never a name."""
-    ours = clause.split(" ", 1)[0].rstrip(",") in ("it", "on", "the", "needs", "quota", "no", "one")
+    ours = clause.split(" ", 1)[0].rstrip(",") in (
+        "it",
+        "on",
+        "the",
+        "needs",
+        "quota",
+        "no",
+        "one",
+        "even",
+        "with",
+        "there",
+    )
     return f"{clause[0].upper() if ours else clause[0]}{clause[1:]}."

@@ -1,11 +1,11 @@
 """The one cause that keeps each workload waiting at the end of a run."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from dispatch.core.admission.assignment import Entry, judge
 from dispatch.core.admission.demand import Obstacle
-from dispatch.core.admission.evidence import Evidence, Examiner, Verdict
-from dispatch.core.admission.flavors import FITS
+from dispatch.core.admission.evidence import Evidence, Examiner, Verdict, attempt
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue, Tree
 from dispatch.core.admission.workload import Admission, Workload
@@ -44,7 +44,8 @@ class Causes:
         self.simulation = simulation
         self.examiner = Examiner()
         self._causes: dict[object, Cause] = {}
-        self._evidence: dict[Shape, Evidence] = {}
+        self._evidence: dict[tuple[Shape, int], Evidence] = {}
+        self._running_since: dict[tuple[ClusterQueue, int], list[int]] = {}
         self._heads: dict[ClusterQueue, Workload | None] = {}
         self._rivals: dict[Tree, list[Entry]] = {}
 
@@ -59,7 +60,8 @@ class Causes:
             barred = queue.sharing.bars(workload) if queue.sharing else None
             head = self.head(queue)
             blocker = None if barred else queue.line.blocker(workload, head)
-        key = (shape, obstacle, blocker, barred and workload.local_queue, workload.namespace if shape is None else None)
+        apart = workload.namespace if shape is None else shape.queue.preempts_equals and self._newer(workload, shape)
+        key = (shape, obstacle, blocker, barred and workload.local_queue, apart)
         if key not in self._causes:
             self._causes[key] = self._pending(workload, obstacle, blocker, barred)
         return self._causes[key]
@@ -70,6 +72,14 @@ class Causes:
             self._heads[queue] = queue.line.head() if queue.active else None
         return self._heads[queue]
 
+    def _newer(self, workload: Workload, shape: Shape) -> int:
+        """How many of its own priority it may preempt. In that alone do look-alikes differ."""
+        queue, key = shape.queue, (shape.queue, shape.priority)
+        if key not in self._running_since:
+            holders = (each.workload for each in (queue.running if queue.preempts_equals else ()))
+            self._running_since[key] = sorted(each.queue_time for each in holders if each.priority == shape.priority)
+        return len(self._running_since[key]) - bisect_right(self._running_since[key], workload.queue_time)
+
     def _pending(
         self, workload: Workload, obstacle: Obstacle | None, blocker: Workload | None, barred: str | None
     ) -> Cause:
@@ -77,9 +87,9 @@ class Causes:
         if shape is None:
             assert obstacle
             return Cause(obstacle.code, workload, obstacle, never=obstacle.code not in _PASSING + _UNKNOWN)
-        if shape not in self._evidence:
-            self._evidence[shape] = self.examiner.examine(workload, shape)
-        evidence = self._evidence[shape]
+        if (key := (shape, self._newer(workload, shape))) not in self._evidence:
+            self._evidence[key] = self.examiner.examine(workload, shape)
+        evidence = self._evidence[key]
         cause = Cause("", workload, obstacle, evidence, blocker, evidence.never)
         if obstacle:
             cause.code = "ClusterQueueInactive" if obstacle is shape.queue.inactive else obstacle.code
@@ -95,22 +105,19 @@ class Causes:
 
     def _on_its_own(self, cause: Cause, workload: Workload, shape: Shape, evidence: Evidence) -> None:
         verdict = evidence.decisive.verdict if evidence.decisive else "Fits"
-        if verdict not in ("Fits", "Preempts"):
-            cause.code = _CODES[verdict]
-            return
-        entry = judge(workload, shape)
-        if self.simulation.livelock:
-            cause.code = "Livelock"
-        elif not entry.acts:
+        if evidence.outcome == "Nothing":
             cause.code = _CODES.get(verdict, "NoCombination")
+        elif self.simulation.livelock:
+            cause.code = "Livelock"
+        elif evidence.outcome == "Misjudges":
+            cause.code = "TooFewVictims"
         elif self.head(shape.queue) is None:
             cause.code = "Parked"
         else:
+            wanted = attempt(workload, shape).grant.pairs
             rivals = (each for each in self._holding_room(shape.queue.tree) if each.queue is not shape.queue)
-            holder = next((each for each in rivals if each.grant.pairs & entry.grant.pairs), None)
+            holder = next((each for each in rivals if each.grant.pairs & wanted), None)
             cause.code, cause.blocker = ("RoomHeld", holder.workload) if holder else ("Skipped", None)
-            if not holder and entry.mode != FITS:
-                cause.code = "InsufficientQuota"
 
     def _holding_room(self, tree: Tree) -> list[Entry]:
         if tree not in self._rivals:

@@ -106,7 +106,7 @@ def _print_headline(outcome: Outcome, out: OutputWrapper) -> None:
 def _quota_rows(outcome: Outcome) -> Iterable[Sequence[object]]:
     sites, scarce = outcome.simulation.sites.values(), scarce_resource(outcome)
     for site in sites if outcome.options.mode == "now" else ():
-        for each in standings(site):
+        for each in standings(site, outcome.reasons.causes):
             account, pair, node = each.account, each.account.pair, each.account.node
             has_scarce = any(other.flavor == pair.flavor and other.resource == scarce for other in node.accounts)
             if (pair.resource == scarce or not has_scarce) and (account.nominal or not node.children):

@@ -10,6 +10,7 @@ from dispatch.analysis.report import build_report
 from dispatch.analysis.tables import history, queues
 from dispatch.core.admission.assignment import judge
 from tests.builders import configuration, dump_of, job, kube, manager, outcome_of, queue, running
+from tests.engine import random_clusters
 
 RECLAIM = {"reclaimWithinCohort": "Any"}
 
@@ -142,4 +143,22 @@ def test_the_engine_preempts_only_those_that_may_be(seed):
                 victims_seen += len(victims)
                 if reason_of(table, number).flavors[0].evidence.no_preemption in ("Disabled", "NoCandidates"):
                     assert not allowed
+    assert victims_seen
+
+
+@pytest.mark.parametrize("seeds", [range(30, 45), range(45, 60)])
+def test_no_victim_is_missed_with_several_pod_sets_topology_or_partial_admission(seeds):
+    victims_seen = 0
+    for seed in seeds:
+        outcome = outcome_of(random_clusters.random_cluster(seed), mode="replay", horizon=45)
+        site = outcome.simulation.home
+        for workload in site.workloads:
+            if workload.state == "absent":
+                site.enqueue(workload)  # no cycle follows, so its preemptions are still to come
+        table = (history.tables(outcome) | queues.tables(outcome)).__getitem__
+        for number, (_, workload) in enumerate(outcome.workloads()):
+            if workload.state == "pending" and (victims := judge(workload, workload.shape).victims):
+                allowed = set(holders(table, number).filter("preemptible")["name"])
+                assert {each.workload.name for each in victims} <= allowed
+                victims_seen += len(victims)
     assert victims_seen

@@ -86,7 +86,8 @@ def test_no_cycle_leaves_a_limit_exceeded_or_quota_unaccounted(seed, monkeypatch
 
 @pytest.mark.parametrize("seed", SEEDS[:60])
 def test_what_is_borrowed_is_lent(seed):
-    found = standings(outcome_of(random_cluster(seed)).simulation.home)
+    outcome = outcome_of(random_cluster(seed))
+    found = standings(outcome.simulation.home, outcome.reasons.causes)
     balance = Counter()
     for each in found:
         assert each.own + each.lent + each.idle == pytest.approx(each.account.nominal)
@@ -106,3 +107,15 @@ def test_never_is_said_only_of_workloads_that_never_start(seed):
     started = {each.key for _, each in outcome_of(objects, mode="replay").workloads() if each.admissions}
     assert all(reason.message.endswith(".") for reason in reasons.values())
     assert not started & {key for key, reason in reasons.items() if reason.never}
+
+
+@pytest.mark.parametrize("seed", SEEDS[:60])
+def test_a_reason_agrees_with_its_own_verdicts(seed):
+    outcome = outcome_of(random_cluster(seed), mode="replay", horizon=60)
+    for _, each in outcome.workloads():
+        if each.state == "pending":
+            cause = outcome.reasons.causes.of(each)
+            reason, verdict = outcome.reasons.word(cause), cause.evidence.decisive.verdict
+            assert not reason.would_fit or verdict == "Fits"
+            assert not reason.never or cause.evidence.outcome == "Nothing"
+            assert ("would fit" in reason.message) == (reason.would_fit and reason.code == "BlockedByHead")

@@ -1,6 +1,21 @@
 """One test for each kind of problem that operators report."""
 
-from tests.builders import GPU, configuration, flavor, groups, job, kube, node, queue, replay, running, simulate
+from dispatch.analysis.quota import standings
+from tests.builders import (
+    GPU,
+    configuration,
+    flavor,
+    groups,
+    job,
+    kube,
+    node,
+    outcome_of,
+    pod_set,
+    queue,
+    replay,
+    running,
+    simulate,
+)
 
 RECLAIM = {"reclaimWithinCohort": "Any"}
 
@@ -51,7 +66,7 @@ def test_an_owner_of_gpus_that_would_borrow_cpu_cannot_reclaim():
     queues = gpu_and_cpu("owner", 4, 0, preemption=RECLAIM) + gpu_and_cpu("guest", 0, 0) + gpu_and_cpu("pool", 0, 6)
     jobs = job("guest/early", requests={GPU: 1, "cpu": 6}) + job("owner/late", at=1, requests={GPU: 1, "cpu": 6})
     assert (
-        "6 CPUs short on default, and it would be borrowing"
+        "6 CPUs short on default, and it may not preempt: owner would be borrowing"
         in simulate(queues, jobs[:1], jobs[1:], mode="replay", horizon=5)["late"].reason.message
     )
     moved = gpu_and_cpu("owner", 4, 6, preemption=RECLAIM) + gpu_and_cpu("pool", 0, 0)
@@ -112,3 +127,60 @@ def test_a_job_behind_the_head_that_can_never_fit_is_told_so():
     ].reason
     assert (reason.code, reason.never) == ("BlockedByHead", True)
     assert "it can never be admitted" in reason.message
+
+
+def test_borrowing_is_not_blamed_where_nobody_could_be_preempted():
+    queues = queue("q", 4, cohort="c", preemption=RECLAIM) + queue("idle", 1, cohort="c")
+    reason = simulate(queues, running("q/old", 4), job("q/a", 2, at=1))["a"].reason
+    assert reason.message == "It is 1 GPU short on default, and nothing that holds it may be preempted."
+
+
+def test_fair_sharing_is_named_where_it_protects_the_borrowers():
+    queues = [queue(name, 2, cohort="c", preemption=RECLAIM) for name in ("q", "other", "idle")]
+    held = running("q/old", 3) + running("other/theirs", 3)
+    reason = simulate(configuration(fairSharing={}), *queues, held, job("q/a", 1, at=1))["a"].reason
+    assert "fair sharing does not let it" in reason.message
+
+
+def test_look_alikes_differ_in_the_equals_that_they_may_preempt():
+    policy = {"withinClusterQueue": "LowerOrNewerEqualPriority"}
+    held = running("q/first", 3) + running("q/newer", 1, at=5)
+    result = simulate(queue("q", 4, preemption=policy), held, job("q/early", 2, at=1), job("q/late", 2, at=9))
+    causes = [verdicts(result[name].reason)["default"]["noPreemption"] for name in ("early", "late")]
+    assert causes == ["NotEnough", "NoCandidates"]
+
+
+def test_a_workload_that_may_shrink_is_short_of_what_its_minimum_needs():
+    reason = simulate(queue("q", 8), running("q/old", 7), job("q/a", count=8, minCount=2, at=1))["a"].reason
+    assert reason.message == "Even with 2 pods it is 1 GPU short on default, and q does not preempt."
+
+
+def test_a_blocked_workload_would_fit_if_it_would_shrink():
+    waiting = job("q/head", 8, at=1) + job("q/a", count=8, minCount=2, at=2)
+    reason = simulate(queue("q", 8, strict=True), running("q/old", 5), waiting)["a"].reason
+    assert reason.wouldFit
+    assert reason.message.endswith("though it would fit on default now with 3 pods.")
+
+
+def test_pod_sets_that_fit_on_the_nodes_only_apart_are_named():
+    topology = kube("Topology", "t", spec={"levels": [{"nodeLabel": "rack"}]})
+    parts = queue("q", 16) + flavor("default", topologyName="t") + topology + node("n1", 4, rack="r")
+    for grouping in ({}, {"podSetGroupName": "g"}):
+        asked = {"required": "rack"} | grouping
+        both = [pod_set(name="leader", topologyRequest=asked), pod_set(name="workers", count=4, topologyRequest=asked)]
+        reason = simulate(parts, job("q/a", pod_sets=both))["a"].reason
+        assert reason.never
+        assert "no room for its 4 pods in one rack beside pod set leader, even on empty Nodes" in reason.message
+
+
+def test_a_search_that_leaves_pods_out_is_named():
+    both = groups(8) + groups({"slots": 2}, resource="pods")
+    parts = queue("q", 0, resourceGroups=both, preemption={"withinClusterQueue": "LowerPriority"})
+    work = job("q/one") + job("q/two") + job("q/a", count=2, priority=1, at=1)
+    assert replay(parts, work, horizon=5)["a"].reason.code == "TooFewVictims"
+
+
+def test_demand_leaves_out_what_can_never_be_admitted():
+    outcome = outcome_of(queue("q", 4), running("q/old", 4), job("q/a", 2, at=1), job("q/huge", 500, at=1))
+    (standing,) = standings(outcome.simulation.home, outcome.reasons.causes)
+    assert (standing.waiting, standing.waiting_workloads) == (2, 1)

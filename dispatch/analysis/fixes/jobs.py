@@ -116,6 +116,8 @@ def shrink(spot: Spot) -> Iterator[Changes]:
         per_pod = pod_set.per_pod | {"pods": 1}
         cuts = [-(-each.short // per_pod[each.resource]) for each in verdict.shortfalls if per_pod.get(each.resource)]
         cut = max([*cuts, verdict.nodes.pods - verdict.nodes.now if verdict.nodes else 0])
+        if pod_set.min_count and spot.cause.evidence and (shrunk_to := spot.cause.evidence.shrunk_to):
+            cut += pod_set.count - shrunk_to
         if 0 < cut < pod_set.count:
             which = f"its {pod_set.name} pods" if len(spot.workload.demand.pod_sets) > 1 else "it"
             edit = partial(_fewer_pods, spot, pod_set)

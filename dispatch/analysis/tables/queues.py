@@ -70,7 +70,7 @@ LOCAL_QUEUES = {
 def tables(outcome: Outcome) -> dict[str, pl.DataFrame]:
     sites = outcome.simulation.sites.values()
     return {
-        "quota": frame(QUOTA, (row for site in sites for row in _quota(site))),
+        "quota": frame(QUOTA, (row for site in sites for row in _quota(site, outcome))),
         "cohorts": frame(COHORTS, (_node(site, each) for site in sites for each in site.cluster.cohorts.values())),
         "queues": frame(
             QUEUES, (_queue(site, each, outcome) for site in sites for each in site.cluster.queues.values())
@@ -79,9 +79,9 @@ def tables(outcome: Outcome) -> dict[str, pl.DataFrame]:
     }
 
 
-def _quota(site: Site) -> Iterator[tuple[object, ...]]:
+def _quota(site: Site, outcome: Outcome) -> Iterator[tuple[object, ...]]:
     price_list = prices(site)
-    for each in standings(site):
+    for each in standings(site, outcome.reasons.causes):
         account, pair, node = each.account, each.account.pair, each.account.node
         is_queue = isinstance(node, ClusterQueue)
         limits = (account.nominal, account.borrowing_limit, account.lending_limit, account.total, account.ceiling)

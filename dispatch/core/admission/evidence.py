@@ -1,15 +1,17 @@
 """Why a shape is not admitted, flavor by flavor, as data. It is gathered once a run has ended, and worded elsewhere."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
-from dispatch.core.admission.demand import Obstacle
+from dispatch.core.admission.assignment import Entry, judge
+from dispatch.core.admission.demand import Obstacle, PodSetDemand
 from dispatch.core.admission.eligibility import unsuited
-from dispatch.core.admission.flavors import WAITS, grade_flavor, is_refused, on_top_of
+from dispatch.core.admission.flavors import FITS, WAITS, grade_flavor, is_refused, on_top_of
 from dispatch.core.admission.plans import Option, Plan, Shape, Step
+from dispatch.core.admission.preemption.candidates import lift, mask_of, own_candidates, restore
 from dispatch.core.admission.queues import ClusterQueue, Flavor
-from dispatch.core.admission.quota import Account, Pair
+from dispatch.core.admission.quota import Account, Pair, fit
 from dispatch.core.admission.topology.placement import most_pods, place, placement_requests
 from dispatch.core.admission.workload import Workload
 
@@ -17,19 +19,10 @@ from dispatch.core.admission.workload import Workload
 Verdict = Literal[
     "Fits", "Preempts", "NoRoomOnNodes", "Short", "TooLargeForNodes", "TooLarge", "Ineligible", "NotCovered"
 ]
-VERDICTS: tuple[Verdict, ...] = (
-    "Fits",
-    "Preempts",
-    "NoRoomOnNodes",
-    "Short",
-    "TooLargeForNodes",
-    "TooLarge",
-    "Ineligible",
-    "NotCovered",
-)
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 FINAL = VERDICTS[VERDICTS.index("TooLargeForNodes") :]
 Limit = Literal["nominalQuota", "borrowingLimit", "lendingLimit", "cohort"]
-NoPreemption = Literal["", "Disabled", "WouldBorrow", "NoCandidates", "NotEnough"]
+NoPreemption = Literal["", "Disabled", "WouldBorrow", "NoCandidates", "NotEnough", "FairShare"]
 _HOLDERS_NAMED = 5
 
 
@@ -58,6 +51,7 @@ class NodeRoom(Struct, rename="camel"):
     on_empty: int
     level: str  # empty where the pods may spread
     nodes: int
+    beside: str = ""  # the pod sets with which it does not fit, where it would alone
 
 
 class FlavorVerdict(Struct, rename="camel", omit_defaults=True):
@@ -70,6 +64,7 @@ class FlavorVerdict(Struct, rename="camel", omit_defaults=True):
     no_preemption: NoPreemption = ""
     nodes: NodeRoom | None = None
     requests: dict[str, int] = {}  # of these pod sets alone
+    chosen: bool = False  # the flavor that Kueue would take, where it would act
 
     @property
     def distance(self) -> tuple[int, float]:
@@ -81,6 +76,10 @@ class Evidence(Struct):
     # The best flavor of the step that fares worst; None where nothing is requested.
     decisive: FlavorVerdict | None
     never: bool
+    # The count that the verdicts are for, where partial admission makes it less than was asked.
+    shrunk_to: int | None = None
+    # What Kueue would do if it tried the workload alone. "Misjudges" is to act on it without making room.
+    outcome: Literal["Admits", "Preempts", "Misjudges", "Nothing"] = "Nothing"
 
 
 class Examiner:
@@ -92,39 +91,57 @@ class Examiner:
         self._lowest_borrowed: dict[Account, list[tuple[int, ClusterQueue]]] = {}
 
     def examine(self, workload: Workload, shape: Shape) -> Evidence:
-        evidence = self._examine(workload, shape.plan)
+        entry = attempt(workload, shape)
+        plan, count = shape.plan, None
         if pod_set := shape.shrinkable:
-            smallest = self._examine(workload, shape.shrunk(pod_set.spec_count - (pod_set.min_count or 0)))
-            return smallest if evidence.never else evidence
+            counts = {each.name: each.count for each in entry.grant.pod_sets}
+            count = counts[pod_set.name] if entry.acts else pod_set.min_count or 0
+            plan = shape.shrunk(pod_set.spec_count - count) if count < pod_set.count else plan
+        evidence = self._examine(workload, plan, entry)
+        evidence.shrunk_to = None if plan is shape.plan else count
+        if entry.acts:
+            lift(entry.victims or ())
+            makes_room = fit(entry.grant.request)
+            restore(entry.victims or ())
+            evidence.outcome = "Misjudges" if not makes_room else "Admits" if entry.mode == FITS else "Preempts"
         return evidence
 
-    def _examine(self, workload: Workload, plan: Plan) -> Evidence:
+    def _examine(self, workload: Workload, plan: Plan, entry: Entry) -> Evidence:
         verdicts, best_by_step = [], []
         taken: dict[Account, int] = {}
-        for step in plan.steps:
+        placed: dict[Flavor, list[PodSetDemand]] = {}
+        for index, step in enumerate(plan.steps):
             options = {option.flavor: option for option in step.options}
             name = "+".join(pod_set.name for pod_set in step.pod_sets)
             found = [
-                self._verdict(workload, plan, step, options[flavor], taken)
+                self._verdict(workload, plan, step, options[flavor], taken, placed.get(flavor, []))
                 if flavor in options
                 else _ineligible(plan, step, flavor)
                 for flavor in step.considered
             ] or [FlavorVerdict(name, "", "NotCovered", sorted(step.requests))]
-            best = min(found, key=lambda each: each.distance)
+            if index < len(entry.picks) and entry.picks[index].flavor in options:
+                _note_search(found[entry.picks[index].index], entry)
+            best = min(found, key=lambda each: (not each.chosen, each.distance))
             for option in step.options:
                 if option.flavor.name == best.flavor:
                     taken |= dict(on_top_of(option.charges, taken))
+                    placed.setdefault(option.flavor, []).extend(step.pod_sets)
             verdicts += found
             best_by_step.append(best)
         decisive = max(best_by_step, key=lambda each: each.distance, default=None)
         never = decisive is not None and decisive.verdict in FINAL
         # Pod sets that are too large together for one flavor may yet be given different ones.
-        if never and decisive and decisive.verdict == "TooLarge" and _could_split(plan):
-            never = False
-        return Evidence(verdicts, decisive, never)
+        together = decisive and (decisive.verdict == "TooLarge" or (decisive.nodes and decisive.nodes.beside))
+        return Evidence(verdicts, decisive, never and not (together and _could_split(plan)))
 
     def _verdict(
-        self, workload: Workload, plan: Plan, step: Step, option: Option, taken: dict[Account, int]
+        self,
+        workload: Workload,
+        plan: Plan,
+        step: Step,
+        option: Option,
+        taken: dict[Account, int],
+        placed: list[PodSetDemand],
     ) -> FlavorVerdict:
         queue, charges = plan.queue, on_top_of(option.charges, taken)
         short = [(account, amount) for account, amount in charges if amount and not account.has_room(amount)]
@@ -134,7 +151,7 @@ class Examiner:
         )
         verdict.shortfalls = [self._shortfall(account, amount) for account, amount in too_large or short]
         verdict.requests = step.requests
-        verdict.nodes, on_nodes = _node_room(plan, step, option.flavor)
+        verdict.nodes, on_nodes = _node_room(plan, step, option.flavor, placed)
         if too_large or on_nodes == "TooLargeForNodes":
             verdict.verdict = "TooLarge" if too_large else on_nodes
         elif not short:
@@ -189,21 +206,26 @@ class Examiner:
     ) -> NoPreemption:
         if not (queue.preempts_own or queue.reclaims or queue.preempts_for_share):
             return "Disabled"
-        own_only = not queue.reclaims
-        below = workload.priority + queue.preempts_equals
-        own = any(priority < below for account, _ in short for priority in account.by_priority)
+        own = any(priority < workload.priority for account, _ in short for priority in account.by_priority)
+        if queue.preempts_equals and not own:
+            own = bool(own_candidates(workload, queue, mask_of(account.pair for account, _ in short)))
+        borrowed = [
+            priority
+            for account, _ in (short if queue.reclaims else ())
+            for priority, other in self._borrowers(account.root)
+            if other is not queue
+        ]
+        if not own and not borrowed:
+            return "NoCandidates"
         refused = refusable and any(is_refused(queue, account, amount) for account, amount in short)
         borrows = any(account.used + amount > account.total for account, amount in short)
-        if (refused and (own or not own_only)) or (
-            borrows and not own and not own_only and not queue.may_preempt_to_borrow
-        ):
+        if refused or (borrows and not own and not queue.may_preempt_to_borrow):
             return "WouldBorrow"
-        others = not own_only and any(
-            other is not queue and (queue.reclaims_any or priority < workload.priority)
-            for account, _ in short
-            for priority, other in self._borrowers(account.root)
-        )
-        return "NotEnough" if own or others else "NoCandidates"
+        if own:
+            return "NotEnough"
+        if not queue.reclaims_any and min(borrowed) >= workload.priority:
+            return "NoCandidates"
+        return "FairShare" if borrows and queue.rules.fair_strategies else "NotEnough"
 
     def _borrowers(self, root: Account) -> list[tuple[int, ClusterQueue]]:
         """The two borrowers with the lowest priority on a pair, since one of them may be the preemptor's queue."""
@@ -214,6 +236,25 @@ class Examiner:
             ]
             self._lowest_borrowed[root] = sorted(lowest, key=lambda each: each[0])[:2]
         return self._lowest_borrowed[root]
+
+
+def attempt(workload: Workload, shape: Shape) -> Entry:
+    """Of Kueue's tries, each going on where the last scan stopped: the one that acts, or else the first."""
+    first = entry = judge(workload, shape)
+    seen = set()
+    while not entry.acts and entry.memory and entry.memory not in seen:
+        seen.add(entry.memory)
+        entry = judge(workload, shape, entry.memory)
+    return entry if entry.acts else first
+
+
+def _note_search(picked: FlavorVerdict, entry: Entry) -> None:
+    """The victim search for the whole workload has the last word over the trials for each resource."""
+    picked.chosen = entry.acts
+    if entry.victims and picked.no_preemption:
+        picked.verdict, picked.no_preemption = "Preempts" if picked.shortfalls else picked.verdict, ""
+    elif picked.verdict == "Preempts" and entry.mode == WAITS and not entry.victims:
+        picked.verdict, picked.no_preemption = "Short", "NotEnough"
 
 
 def _queue_accounts(top: Account) -> list[Account]:
@@ -243,16 +284,21 @@ def _ineligible(plan: Plan, step: Step, flavor: Flavor) -> FlavorVerdict:
     )
 
 
-def _node_room(plan: Plan, step: Step, flavor: Flavor) -> tuple[NodeRoom | None, Verdict]:
-    placed = [(pod_set, plan.counts[pod_set], [flavor]) for pod_set in step.pod_sets if plan.counts[pod_set]]
-    checks = [check for check in plan.queue.checks if check.flavors & flavor.bit and check.delays_placement]
-    requests = placement_requests(placed) if flavor.domains and not checks else None
-    if not requests:
+def _node_room(plan: Plan, step: Step, flavor: Flavor, earlier: list[PodSetDemand]) -> tuple[NodeRoom | None, Verdict]:
+    """`earlier` are the workload's pod sets that go on this flavor first."""
+    if not flavor.domains or any(check.flavors & flavor.bit and check.delays_placement for check in plan.queue.checks):
         return None, "Fits"
-    request = requests[0]
+    pod_sets = [each for each in (*earlier, *step.pod_sets) if plan.counts[each]]
+    requests = placement_requests([(each, plan.counts[each], [flavor]) for each in pod_sets])
+    if not requests or pod_sets[-1] not in step.pod_sets:
+        return None, "Fits"
+    request = requests[-1]
     level = request.domains.levels[request.level] if request.required else ""
     counts = most_pods(request, on_empty=False), most_pods(request, on_empty=True)
     room = NodeRoom(request.count, *counts, level, sum(map(len, request.domains.nodes)))
     if place(requests) is not None:
         return room, "Fits"
-    return room, "TooLargeForNodes" if place(requests, on_empty=True) is None else "NoRoomOnNodes"
+    too_large = place(requests, on_empty=True) is None
+    if (room.on_empty if too_large else room.now) >= room.pods:
+        room.beside = "+".join(each.name for each in pod_sets if each is not request.kind.workers)
+    return room, "TooLargeForNodes" if too_large else "NoRoomOnNodes"

@@ -44,6 +44,10 @@ _OBSTACLES = {
     "RequestAboveLimit": "A container requests more {0} than its own limit",
     "AboveLimitRange": "It asks for more than LimitRange {0} allows, which is {1}",
     "BelowLimitRange": "It asks for less than LimitRange {0} demands, which is {1}",
+    "RequestsAllDropped": (
+        "ClusterQueue {queue} covers nothing that pod set {0} asks for, so Kueue leaves out the pod sets after it, and "
+        "the API server refuses the admission. Give the queue a quota for one of those resources, or for pods"
+    ),
     "NodesUnknown": "Kueue found no room for it in the topology, which cannot be checked because the dump lacks it",
     "Terminating": "ClusterQueue {queue} is being deleted",
     "Stopped": "ClusterQueue {queue} is stopped ({0})",
@@ -298,9 +302,8 @@ def _role(cause: Cause, queue: ClusterQueue) -> str:
 def _crowded(room: NodeRoom) -> str:
     pods = counted(room.pods, "pod")
     if room.beside:
-        return (
-            f"there is no room for its {pods}{f' in one {room.level}' * bool(room.level)} beside pod set {room.beside}"
-        )
+        within = f" in one {room.level}" if room.level else ""
+        return f"there is no room for its {pods}{within} beside pod set {room.beside}"
     if not room.now:
         return "no Node has room for even one of its pods"
     where = f"no single {room.level} has room for more than" if room.level else "its Nodes have room for only"

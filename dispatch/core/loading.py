@@ -140,6 +140,8 @@ def reconfigure(site: Site, objects: Objects, copies: list[Workload], lost_flavo
         if current and isinstance(current.value, WorkloadObject):
             reactivated = current.value.spec.active and not workload.source.spec.active
             workload.source = current.value
+            if reactivated:
+                workload.past_execution = workload.backoffs = 0
         elif not workload.offer:
             deleted.append(workload)
         workload.queued, workload.memory = False, None

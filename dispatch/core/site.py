@@ -223,6 +223,8 @@ class Site:
         workload.backoffs += 1
         if strategy.backoff_limit_count is not None and workload.backoffs > strategy.backoff_limit_count:
             return self.deactivate(admission)
+        if is_bare_pod(workload.source):
+            return self.evict(admission, EVICTED)
         self.release(admission, EVICTED)
         self.clock.note_eviction(admission)
         if strategy.timestamp == "Eviction":

@@ -98,3 +98,10 @@ def test_a_reservation_counts_against_its_team_before_its_check_passes():
     parts[2]["spec"]["admissionScope"] = {"admissionMode": "UsageBasedAdmissionFairSharing"}
     result = simulate(parts, job("q/first"), job("q/second", at=1), job("other/third", at=2))
     assert result.named("reserved") == {"first", "third"}
+
+
+def test_a_bare_pod_that_starts_too_slowly_does_not_come_back():
+    owner = {"ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "notebook", "uid": "p"}]}
+    settings = configuration(waitForPodsReady={"timeout": "1m"})
+    result = replay(settings, queue("q", 1), job("q/a", meta=owner), scenario=delays(podStartup="2m"))
+    assert (result["a"].ends, result.livelock) == ([(60, "evicted")], None)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.builders import GPU, configuration, groups, job, kube, outcome_of, queue, running, simulate
+from tests.builders import GPU, configuration, groups, job, kube, outcome_of, pod_set, queue, running, simulate
 
 CPU_QUEUE = queue("q", 0, resourceGroups=groups(100, resource="cpu"))
 
@@ -108,3 +108,26 @@ def test_reclaimable_pods_free_quota():
 def test_partial_admission_takes_as_many_pods_as_fit():
     admission = simulate(queue("q", 7), job("q/a", count=10, minCount=4))["a"].admissions[0]
     assert admission["podSets"]["main"]["count"] == 7
+
+
+def test_a_pod_set_whose_requests_are_all_ignored_must_come_last():
+    parts = queue("q", 8) + configuration(resources={"quotaCheckStrategy": "IgnoreUndeclared"})
+    head, workers = pod_set(name="head", requests={"cpu": 1}), pod_set(name="workers")
+    result = simulate(
+        parts,
+        job("q/first", pod_sets=[head, workers]),
+        job("q/last", pod_sets=[workers, head]),
+        job("q/empty", pod_sets=[pod_set(name="head", requests={}), workers]),
+    )
+    assert result.named("running") == {"last", "empty"}
+    assert (result["first"].reason.code, result["first"].reason.never) == ("RequestsAllDropped", True)
+
+
+def test_a_runtime_class_adds_its_overhead_unless_the_pod_states_one():
+    kata = kube("RuntimeClass", "kata", "node.k8s.io/v1", handler="kata", overhead={"podFixed": {"cpu": "60"}})
+
+    def state(**pod):
+        return simulate(CPU_QUEUE, kata, job("q/a", requests={"cpu": 50}, pod=pod))["a"].state
+
+    assert state(runtimeClassName="kata") == "pending"
+    assert state(runtimeClassName="kata", overhead={"cpu": 1}) == state(runtimeClassName="absent") == "running"

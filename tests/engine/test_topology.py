@@ -1,6 +1,6 @@
 import pytest
 
-from tests.builders import GPU, flat, flavor, job, kube, node, outcome_of, pod_set, queue, replay, simulate
+from tests.builders import GPU, flat, flavor, job, kube, node, outcome_of, pod_set, queue, replay, running, simulate
 
 HOST = "kubernetes.io/hostname"
 RACKS = {"a": ("r1", 4), "b": ("r1", 2), "c": ("r2", 3), "d": ("r2", 3), "e": ("r2", 1)}
@@ -96,3 +96,12 @@ def test_a_provisioning_request_reserves_quota_before_there_are_nodes():
     assert simulate(parts)["a"].state == "reserved"
     assert replay(parts)["a"].state == "finished"
     assert "ProvisioningRequest" in replay(parts).caveats
+
+
+def test_a_recorded_reservation_takes_its_nodes_once_it_is_provisioned():
+    check = kube("AdmissionCheck", "scale-up", spec={"controllerName": "kueue.x-k8s.io/provisioning-request"})
+    parts = check + cluster(admissionChecksStrategy={"admissionChecks": [{"name": "scale-up"}]})
+    held = running("q/a", 4, admitted=False)
+    held[0]["status"]["admission"]["podSetAssignments"][0]["delayedTopologyRequest"] = "Pending"
+    (admission,) = outcome_of(parts, held, mode="forecast").simulation.home.history
+    assert [count for each in admission.placements for _, count in each.pods] == [1]

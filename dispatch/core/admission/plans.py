@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from dispatch.core.admission.demand import Demand, PodSetDemand
+from dispatch.core.admission.demand import Demand, Obstacle, PodSetDemand
 from dispatch.core.admission.eligibility import unsuited, wants_placement
 from dispatch.core.admission.queues import ClusterQueue, Flavor
 from dispatch.core.admission.quota import Account, Charges
@@ -83,7 +83,7 @@ class Grant:
 class Plan:
     """The steps of flavor assignment for given pod counts."""
 
-    __slots__ = ("counts", "demand", "grants", "queue", "steps")
+    __slots__ = ("counts", "demand", "flaw", "grants", "queue", "steps")
 
     def __init__(self, queue: ClusterQueue, demand: Demand, counts: dict[PodSetDemand, int]) -> None:
         self.queue = queue
@@ -95,8 +95,13 @@ class Plan:
         for pod_set in demand.pod_sets:
             group = pod_set.topology.pod_set_group_name if pod_set.topology else None
             together.setdefault(group or pod_set, []).append(pod_set)
-        for pod_sets in together.values():
+        self.flaw: Obstacle | None = None
+        for number, pod_sets in enumerate(together.values(), 1):
+            before = len(self.steps)
             self._add_steps(tuple(pod_sets))
+            # Kueue stops at a pod set whose requests were all dropped, and the API refuses so short an admission.
+            if len(self.steps) == before and number < len(together) and pod_sets[0].per_pod:
+                self.flaw = self.flaw or Obstacle("RequestsAllDropped", pod_sets[0].name)
 
     def _requests(self, pod_set: PodSetDemand, count: int) -> dict[str, int]:
         requests = {resource: amount * count for resource, amount in pod_set.per_pod.items()}

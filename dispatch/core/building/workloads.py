@@ -1,6 +1,7 @@
 """Ties a workload to the queues of a cluster, and a recorded admission to its quota and Nodes."""
 
 from dispatch.core.admission.demand import Demand, Obstacle
+from dispatch.core.admission.eligibility import unsuited
 from dispatch.core.admission.plans import Grant, PodSetGrant, Shape
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.quota import Account
@@ -53,6 +54,7 @@ class Binder:
                 queue.sharing and _fares_apart(queue, local_queue, demand) and local_queue,
             )
             workload.shape = queue.shapes.get(key) or queue.shapes.setdefault(key, Shape(queue, priority, demand))
+            workload.flaw = workload.flaw or workload.shape.plan.flaw
 
     def queue(self, name: str) -> ClusterQueue:
         if name not in self.cluster.queues and name not in self.absent_queues:
@@ -62,7 +64,7 @@ class Binder:
     def recorded(self, workload: Workload, recorded: RecordedAdmission, reserved_at: int) -> Admission:
         """It is charged what the record says, whatever its spec says now, less its reclaimable pods."""
         demands = {pod_set.name: pod_set for pod_set in workload.demand.pod_sets}
-        pod_sets, amounts, placed = [], [], []
+        pod_sets, amounts, placed, later = [], [], [], []
         for assignment in recorded.pod_set_assignments:
             demand = demands.get(assignment.name)
             count = assignment.count if assignment.count is not None else demand.spec_count if demand else 0
@@ -78,8 +80,14 @@ class Binder:
             if demand and assignment.topology_assignment:
                 pods = list(assignment.topology_assignment.pods_by_domain())
                 placed += [(flavor, demand.name, demand.on_node, pods) for flavor in set(assignment.flavors.values())]
+            elif demand and count and assignment.delayed_topology_request == "Pending":
+                flavors = [self.builder.flavor(name) for name in assignment.flavors.values()]
+                queue = self.queue(recorded.cluster_queue)
+                later.append((demand, count, [each for each in flavors if not unsuited(queue, each, demand, ())]))
         admission = self._admission(workload, recorded.cluster_queue, tuple(pod_sets), amounts, placed, reserved_at)
         admission.recorded = True
+        if later:
+            admission.grant.to_place_later = placement_requests(later) or ()
         if recorded.cluster_queue in self.absent_queues and workload.source.status:
             admission.grant.checks = [check.name for check in workload.source.status.admission_checks]
         return admission

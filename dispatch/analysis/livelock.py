@@ -23,7 +23,9 @@ def describe_loop(livelock: Livelock) -> Loop:
     if victims == preemptors:
         story = f"{joined(victims)} preempt each other for ever"
     elif preemptors:
-        story = f"Kueue keeps preempting {joined(victims)} for {joined(preemptors)}, and admitting the victims again"
+        pairs = sorted({(each.preempted_by.key, each.workload.key) for each in lost if each.preempted_by})
+        steps = [f"{preemptor} preempts {victim}" for preemptor, victim in pairs]
+        story = f"{joined(steps)}; Kueue then admits {'the victims' if victims[1:] else victims[0]} again, for ever"
     else:
         story = f"{joined(victims)} would be evicted and admitted again for ever"
     message = f"{story}. The settings behind it: {'; '.join(settings)}."

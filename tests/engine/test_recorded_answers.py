@@ -35,6 +35,7 @@ def test_the_answer_is_kueues(case):
 def test_a_preemption_loop_is_stopped_and_explained():
     loop = replay(json.loads((DATA / "preemption-loop.json").read_text())["items"]).livelock
     assert len(loop["workloads"]) >= 2
+    assert all(name in loop["message"] for name in loop["workloads"])
     assert any("preemption." in setting for setting in loop["settings"])
 
 

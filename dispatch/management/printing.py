@@ -84,7 +84,8 @@ def _print_headline(outcome: Outcome, out: OutputWrapper) -> None:
     elif figures.mode == "now":
         changes = f" ({figures.admitted:,} admitted and {figures.preemptions:,} preempted just now)"
         changes *= bool(figures.admitted or figures.preemptions)
-        out.write(f"At {start}: {figures.running:,} running, {figures.waiting:,} waiting{changes}.")
+        when = f"At {start}: " if outcome.start else ""  # manifests written by hand have no time
+        out.write(f"{when}{figures.running:,} running, {figures.waiting:,} waiting{changes}.")
         if not outcome.scenario and (checked := agreement(outcome)).workloads:
             out.write(checked.headline)
             print_table(

@@ -199,3 +199,12 @@ def test_would_this_job_start():
     jobs = batch_job("fits", {"parallelism": 4}), batch_job("large", {"template": template({GPU: 9})})
     states = {name.split("-")[1]: each.state for name, each in simulate(queue("team", 8), *jobs).items()}
     assert states == {"fits": "running", "large": "pending"}
+
+
+def test_a_queue_label_on_the_pod_template_queues_a_deployment_and_is_pointed_out_on_a_job():
+    web, batch = deployment(2), batch_job("j")
+    for (each,) in (web, batch):
+        each["spec"]["template"]["metadata"] = {"labels": each["metadata"].pop("labels")}
+    assert [each.value.spec.queue_name for each in made(web).workloads] == ["main"] * 2
+    assert "frameworks lists pod" in dict(made(web, configuration()).notes)["JobNotManaged"]
+    assert "on the pods, not on the job" in dict(made(batch).notes)["JobWithoutQueue"]

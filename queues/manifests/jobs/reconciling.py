@@ -162,11 +162,14 @@ class _Reconciler:
 
     def _is_managed(self, manifest: Manifest) -> bool:
         job = _job(manifest)
-        labelled = bool(job.metadata.labels.get(QUEUE))
+        labelled = bool(job.labels.get(QUEUE))
         if isinstance(job, Pod) and job.spec.node_name and job.metadata.labels.get(f"{GROUP}/managed") != "true":
             return False
         if not self._queue(job) and not self.configuration.manage_jobs_without_queue_name:
-            if not job.live and not self.for_karmada:
+            if not job.live and any(QUEUE in role.template.metadata.labels for role in job.roles()):
+                text = f"The {QUEUE} label is on the pods, not on the job. Pods queued one by one are not modelled"
+                self._note("JobWithoutQueue", text, manifest)
+            elif not job.live and not self.for_karmada:
                 self._note("JobWithoutQueue", f"Kueue leaves alone what has no {QUEUE} label", manifest)
             return False
         if obstacle := self._obstacle(job):
@@ -178,15 +181,16 @@ class _Reconciler:
     def _queue(self, job: Runnable) -> str:
         # The default queue is filled in when a job is created, and never later.
         defaulted = not job.live and self.objects.find("LocalQueue", "default", job.metadata.namespace)
-        return job.metadata.labels.get(QUEUE) or ("default" if defaulted else "")
+        return job.labels.get(QUEUE) or ("default" if defaulted else "")
 
     def _obstacle(self, job: Runnable) -> str:
         configuration, namespace = self.configuration, job.metadata.namespace
         if self.objects.has(Configuration):
             enabled = configuration.integrations.frameworks if configuration.integrations else ("batch/job",)
             implied = isinstance(job, Pod) and f"{GROUP}/pod-suspending-parent" in job.metadata.annotations
-            if job.framework not in enabled and not implied:
-                return f"a {job.kind} unless integrations.frameworks lists {job.framework}"
+            framework = Pod.framework if job.labels.get(QUEUE) != job.metadata.labels.get(QUEUE) else job.framework
+            if framework not in enabled and not implied:
+                return f"this kind of job unless integrations.frameworks lists {framework}"
         if selector := configuration.managed_jobs_namespace_selector:
             found = self.objects.find(Namespace.__name__, namespace)
             labels = (found.value.metadata.labels if found else {}) | {"kubernetes.io/metadata.name": namespace}
@@ -261,7 +265,7 @@ class _Reconciler:
         """None where the class does not exist: Kueue then makes no Workload."""
         job = _job(manifest)
         kind: type[WorkloadPriorityClass | PriorityClass] = WorkloadPriorityClass
-        name = job.metadata.labels.get(PRIORITY_CLASS)
+        name = job.labels.get(PRIORITY_CLASS)
         if not name:
             defaults = [
                 (each.value, each.metadata.name) for each in self.objects.all(PriorityClass) if each.global_default

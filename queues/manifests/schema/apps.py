@@ -1,5 +1,7 @@
 """Deployments, ReplicaSets and StatefulSets."""
 
+from collections.abc import Mapping
+
 from queues.manifests.schema.base import UNREAD, Count, Lenient, Misplaced, Unread
 from queues.manifests.schema.pods import PodTemplate
 from queues.manifests.schema.roles import Role, Runnable
@@ -28,6 +30,11 @@ class Replicated(Runnable, kw_only=True):
 
 class Deployment(Replicated):
     framework = "deployment"
+
+    @property
+    def labels(self) -> Mapping[str, str]:
+        """Its pods are queued one by one, so the labels of their template count too."""
+        return self.spec.template.metadata.labels | self.metadata.labels
 
 
 class StatefulSet(Replicated):

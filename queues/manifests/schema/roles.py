@@ -71,6 +71,11 @@ class Runnable(KubeObject, kw_only=True):
         return [(role, _follow(document, role.path).get("spec") or {}) for role in self.roles()]
 
     @property
+    def labels(self) -> Mapping[str, str]:
+        """Those that Kueue reads the queue and the priority from."""
+        return self.metadata.labels
+
+    @property
     def finished(self) -> bool:
         return False
 

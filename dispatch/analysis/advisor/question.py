@@ -28,7 +28,7 @@ _FEWEST_UNSEEN = 30
 _OTHER_SEEDS = (1, 2)
 _MOST_OPTIONS = 3
 # The runs that a search may make are this many, over the number of workloads, within bounds.
-_WORKLOADS_RUN = 200_000
+_WORKLOADS_RUN = 160_000
 _FEWEST_RUNS, _MOST_RUNS = 40, 200
 _OF_THE_MOMENT = ("admitted", "running", "waiting")
 
@@ -112,7 +112,7 @@ class WhatToChange(Question, frozen=True):
             raise InputError(f"{goal}: this input has no figure for {goal.measure.name}")
 
         best = yield from searcher.climb(parts[0], budget // (3 if self.add_quota else 2) + 10)
-        finalists = _finalists(searcher, best, parts[0])
+        finalists = _finalists(searcher, best, parts[0], _MOST_OPTIONS - self.add_quota)
         yield from searcher.run("Checking the best on the whole history", (Trial(plan, "whole") for plan in finalists))
         plans = {
             plan: label
@@ -198,7 +198,7 @@ def _loops(searcher: Searcher, plan: Plan) -> bool:
     return result is None or result.overall.livelock
 
 
-def _finalists(searcher: Searcher, best: Plan, part: Part) -> dict[Plan, str]:
+def _finalists(searcher: Searcher, best: Plan, part: Part, most: int) -> dict[Plan, str]:
     """A few that differ in what they ask for."""
     good = [each.plan for each in searcher.results if each.part == part and searcher.beats(each.plan, (), part)]
     good.sort(key=lambda plan: (searcher.score(plan, part), len(plan)))
@@ -214,7 +214,7 @@ def _finalists(searcher: Searcher, best: Plan, part: Part) -> dict[Plan, str]:
     finalists = {best: "The best on the part that the search saw"} if best else {}
     for label, plans in kinds.items():
         is_new = plans and all(searcher.score(plans[0], part) != searcher.score(each, part) for each in finalists)
-        if is_new and len(finalists) < _MOST_OPTIONS and not (best in plans and len(plans[0]) > 1):
+        if is_new and len(finalists) < most and not (best in plans and len(plans[0]) > 1):
             finalists[plans[0]] = label
     return finalists
 

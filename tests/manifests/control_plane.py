@@ -15,8 +15,8 @@ NAMESPACED = {"LocalQueue", "Workload", "ResourceBinding", "PropagationPolicy"}
 
 
 def program(name):
-    package = "kubernetes-server kubernetes-client etcd (conda-forge has them; .ci/run shows how)"
-    return find_program(name, package=package, also_in=str(ROOT / ".kubernetes/bin"))
+    how = "micromamba create -p ./.kubernetes -c conda-forge kubernetes-server kubernetes-client etcd"
+    return find_program(name, how=how, also_in=str(ROOT / ".kubernetes/bin"))
 
 
 def definition(api, kind):

@@ -44,7 +44,7 @@ class Agreement(Struct, rename="camel"):
     @property
     def headline(self) -> str:
         if not self.workloads and not self.usages:
-            return "This input has no recorded queues to check the model against."
+            return "This input has no recorded queue status to check the model against."
         wrong = self.usages - self.usages_agreeing
         if not self.workloads:
             return f"Agrees with Kueue on {self.usages_agreeing:,} of {counted(self.usages, 'usage figure')}."

@@ -178,7 +178,8 @@ class Reasons:
                 f"{cause.blocker.key}, the head of "
                 f"{cause.blocker.shape.queue.name}, which might not get it back if it were lent."
             )
-        otherwise = own or " ".join(filter(None, ["it would fit", decisive and f"on {decisive.flavor}", "now", size]))
+        where = f" on {decisive.flavor}" if decisive else ""
+        otherwise = own or f"it would fit{where} now {size}".rstrip()
         link = "though" if reason.would_fit else "and"
         stuck = " The one ahead of it can never be admitted." * self.causes.of(cause.blocker).never
         return f"It waits behind {cause.blocker.key}, {_role(cause, queue)}, {link} {otherwise}.{stuck}"

@@ -224,7 +224,7 @@ def _also(table: Tables) -> Iterator[str]:
     states = table("workloads").filter(pl.col("recorded_state") == "pending", pl.col("state") == "running")
     if states.height:
         early = counted(states.height, "workload")
-        yield f"Shown as running: {early} that the input has pending, and that Kueue would admit at once."
+        yield f"Shown as running: {early} that the input has pending, and that the model admits at once."
 
 
 def _verdicts(table: Tables, workloads: pl.DataFrame, *kinds: str) -> list[FlavorVerdict]:

@@ -7,7 +7,7 @@ from django import template
 from dispatch.analysis import units
 from dispatch.analysis.holders import share_text
 from dispatch.analysis.reasons import FlavorReason
-from dispatch.core.admission.evidence import Shortfall
+from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
 from kueueui.charts.positions import WHY_COLORS
 from kueueui.links import Links
 from kueueui.templatetags.links import linked, object_link
@@ -36,7 +36,13 @@ def verdict_title(verdict: str) -> str:
 def verdict_note(row: FlavorReason) -> str:
     """What its message says beyond the shortfalls, which have columns of their own."""
     is_short = row.evidence.verdict in ("Short", "Preempts")
-    return f"Preemption: {row.message.rpartition('; ')[2].removeprefix('preemption ')}" if is_short else row.message
+    why = row.message.rpartition("; ")[2].removeprefix("preemption ").removeprefix("it may not preempt: ")
+    return f"Preemption: {why}" if is_short else row.message
+
+
+@register.filter
+def counts_earlier_pod_sets(short: Shortfall, verdict: FlavorVerdict) -> bool:
+    return short.requested > verdict.requests.get(short.resource, short.requested)
 
 
 @register.filter

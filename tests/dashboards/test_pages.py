@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from tests.builders import condition, flat, job, kube, manager, queue, running
+from tests.builders import condition, flat, job, kube, manager, pod_set, queue, running
 from tests.dashboards.inputs import HEAD_OF_LINE, KUEUES_WORDS, LOOP, RACKS, TEAMS
 from tests.support.work import compare, import_snapshot
 
@@ -98,6 +98,18 @@ def test_a_workloads_page_sets_the_evidence_beside_kueues_message(visit):
     assert "It holds up 3 other workloads." in words
     assert KUEUES_WORDS in words
     assert "kind: Workload" in words
+
+
+def test_a_later_pod_set_is_said_to_ask_on_top_of_the_earlier(visit):
+    both = [pod_set(2, name="master"), pod_set(4, name="worker")]
+    words = text(visit(queue("a", 8) + running("a/old", 4) + job("a/x", pod_sets=both))("workloads/default/a/x/"))
+    assert re.search(r"6 GPUs ?with earlier pod sets 4 2", words)
+
+
+def test_a_difference_from_kueue_is_not_put_in_kueues_mouth(visit):
+    refused = condition("QuotaReserved", status="False", message="insufficient quota")
+    words = text(visit(queue("a", 8) + job("a/x", status={"conditions": [refused]}))("workloads/default/a/x/"))
+    assert "Kueue has it pending, but the model admits it" in words
 
 
 def test_never_is_told_from_must_wait(visit):

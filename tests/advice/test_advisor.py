@@ -65,6 +65,7 @@ def test_a_goal_for_one_team_shows_what_the_others_pay():
     option = advice_for("a:max-wait<=0s", queue("a", 8), queue("b", 8), *work, levers=("quotas",)).options[0]
     assert (option.meets_goal, option.team_summary.wait.longest) == (True, 0)
     assert any("Longest wait overall" in line for line in option.trade_offs)
+    assert any("Mean wait of namespace b" in line for line in option.trade_offs)
 
 
 def test_a_live_backlog_is_judged_now_when_the_goal_counts_workloads():

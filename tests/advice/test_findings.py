@@ -136,7 +136,7 @@ def test_errors_come_first_and_many_alike_are_folded():
     lost = [job(f"team-{n}/lost") for n in range(30)]
     listed, _ = diagnose(dump_of(*BLOCKED, *lost), [], RunOptions())
     assert [each.code for each in listed] == ["LocalQueueMissing"] * (MOST_OF_A_KIND + 1) + ["HeadOfLineBlocking"]
-    assert sum(each.cost.waiting for each in listed[:-1]) == 30
+    assert [each.cost.waiting for each in listed[:-1]] == [1] * MOST_OF_A_KIND + [30 - MOST_OF_A_KIND]
 
 
 def test_preemptions_that_kueue_recorded_count_as_thrashing():

@@ -65,21 +65,26 @@ def trade_offs(goal: Condition, before: Result, after: Result, extra: dict[str, 
         old, new = measure.of(before.overall), measure.of(after.overall)
         if old is not None and new is not None and (old - new) * measure.better > _NOTICEABLE * abs(old):
             lines.append(f"{measure.title}{' overall' * bool(goal.team)}: {measure.text(old)} → {measure.text(new)}")
-    lost = {group: after.groups.get(group, 0) - wait for group, wait in before.groups.items()}
+    # Means can be compared only where as many started.
+    means = [
+        (group, was, after.groups[group][1])
+        for group, (count, was) in before.groups.items()
+        if after.groups.get(group, (0,))[0] == count
+    ]
     hit = sorted(
-        (group for group in lost if lost[group] > 1 + _NOTICEABLE * before.groups[group]), key=lambda each: -lost[each]
+        (each for each in means if each[2] > 1 + (1 + _NOTICEABLE) * each[1]), key=lambda each: each[1] - each[2]
     )
     for kind in ("namespace", "priority"):
-        for group in [each for each in hit if each.startswith(kind)][:1]:
-            lines.append(f"Mean wait of {group}: {duration(before.groups[group])} → {duration(after.groups[group])}")
+        for group, was, becomes in [each for each in hit if each[0].startswith(kind)][:1]:
+            lines.append(f"Mean wait of {group}: {duration(was)} → {duration(becomes)}")
     return lines
 
 
 def verdict(goal: Condition, baseline: Summary, options: list[Option], *, may_add: bool, unchanged_meets: bool) -> str:
     title = goal.measure.title
-    subject = (
-        f"The count of “{title.lower()}”" if goal.measure.unit == "count" else title
-    ) + f" in {goal.team}" * bool(goal.team)
+    subject = (f"The {goal.measure.name} count" if goal.measure.unit == "count" else title) + f" in {goal.team}" * bool(
+        goal.team
+    )
     now = "The run ends in a preemption loop" if baseline.livelock else f"{subject} is {figure_text(goal, baseline)}"
     within = next((each for each in options if each.manifests and not each.extra_quota), None)
     extra = next((each for each in options if each.extra_quota), None)

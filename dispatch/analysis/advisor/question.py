@@ -89,7 +89,8 @@ class WhatToChange(Question, frozen=True):
             outcome.simulation.run(progress)
             result = result_of(outcome, goal, left_out)
             if asked.part == "whole" and not asked.seed:
-                result.groups = waits_by_group(outcome)
+                result.groups = waits_by_group(outcome) if outcome.end else {}
+                result.caveats = [] if asked.plan else caveats(outcome)
             if asked.part == "unseen":
                 later = [each for _, each in outcome.workloads() if each.created >= split and _counts(each, goal)]
                 result.figures = structs.replace(result.figures, **head_counts(later, outcome))
@@ -156,7 +157,7 @@ class WhatToChange(Question, frozen=True):
             options=options,
             runs=len(searcher.results),
             method=list(_method(ground, options, dropped=len(plans) - len(sound), survivors=survivors)),
-            caveats=caveats(unrun),
+            caveats=baseline.caveats,
         )
 
 
@@ -203,13 +204,14 @@ def _finalists(searcher: Searcher, best: Plan, part: Part, most: int) -> dict[Pl
     good = [each.plan for each in searcher.results if each.part == part and searcher.beats(each.plan, (), part)]
     good.sort(key=lambda plan: (searcher.score(plan, part), len(plan)))
     preemptions = searcher.result((), part).overall.preemptions
+    single: list[Plan] = [plan for plan in good if len(plan) == 1]
     kinds: dict[str, list[Plan]] = {
-        "The most that one change does": [plan for plan in good if len(plan) == 1],
+        "The most that one change does": single,
         "Without more preemption": [
             plan for plan in good if searcher.result(plan, part).overall.preemptions <= preemptions
         ],
         "Without moving quota": [plan for plan in good if not any(isinstance(move, Quota) for move in plan)],
-        "Another single change": [plan for plan in good if len(plan) == 1][1:],
+        "Another single change": single[1:],
     }
     finalists = {best: "The best on the part that the search saw"} if best else {}
     for label, plans in kinds.items():

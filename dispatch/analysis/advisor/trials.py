@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dispatch.analysis.advisor.moves import Plan
+from dispatch.analysis.caveats import Caveat
 from dispatch.analysis.conditions import Condition, is_of_team
 from dispatch.analysis.metrics import Summary, summary, takes_part, wait_of
 from dispatch.analysis.run import Outcome
@@ -44,8 +45,9 @@ class Result(Struct, array_like=True):
     overall: Summary
     stranded: list[int]  # checksums of names
     loads: list[Load]
-    # The mean wait of each namespace, and of the highest priority. Only for runs of the whole.
-    groups: dict[str, float] = {}
+    # Only for runs of the whole. Of each namespace and of the highest priority: how many started, and their mean wait.
+    groups: dict[str, tuple[int, float]] = {}
+    caveats: list[Caveat] = []  # only for the baseline
 
 
 def result_of(outcome: Outcome, goal: Condition, left_out: Iterable[Workload]) -> Result:
@@ -59,7 +61,7 @@ def result_of(outcome: Outcome, goal: Condition, left_out: Iterable[Workload]) -
     return Result(figures, overall, [zlib.crc32(each.key.encode()) for each in stranded], loads)
 
 
-def waits_by_group(outcome: Outcome) -> dict[str, float]:
+def waits_by_group(outcome: Outcome) -> dict[str, tuple[int, float]]:
     started = [each for _, each in outcome.workloads() if each.admissions and takes_part(each)]
     priorities = {each.priority for each in started}
     waits: defaultdict[str, list[int]] = defaultdict(list)
@@ -67,7 +69,7 @@ def waits_by_group(outcome: Outcome) -> dict[str, float]:
     for each in started:
         for group in (f"namespace {each.namespace}", *[f"priority {top}"] * (each.priority == top)):
             waits[group].append(wait_of(each, outcome.end))
-    return {group: sum(seconds) / len(seconds) for group, seconds in waits.items()}
+    return {group: (len(seconds), sum(seconds) / len(seconds)) for group, seconds in waits.items()}
 
 
 def _could_fit(shape: Shape) -> bool:

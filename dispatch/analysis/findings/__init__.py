@@ -66,7 +66,9 @@ def worst_first(*runs: Sequence[Finding]) -> list[Finding]:
     for found in runs:
         known = {(each.code, each.cluster, *each.objects[:1]) for each in merged}
         merged += [each for each in found if (each.code, each.cluster, *each.objects[:1]) not in known]
-    return sorted(merged, key=lambda each: (each.severity != "error", -each.cost.waiting, not each.cost.text))
+    return sorted(
+        merged, key=lambda each: (each.severity != "error", each.cases > 1, -each.cost.waiting, not each.cost.text)
+    )
 
 
 def diagnose(dump: Dump, scenario: Sequence[Manifest], options: RunOptions) -> tuple[list[Finding], Outcome]:
@@ -101,6 +103,7 @@ def _worst(alike: list[Seen]) -> Iterator[Seen]:
         idle={},  # queues of one cohort see the same idle quota, so it cannot be added up
         other_cost="",
         changes=tuple,
+        cases=len(rest),
         advice="Fix the worst cases first: the next ones are then listed, each with its fix.",
     )
 
@@ -119,4 +122,5 @@ def _finding(scene: Scene, seen: Seen) -> Finding:
         fix=suggestion_of(changes, scene.outcome) if changes else None,
         advice=seen.advice,
         mode=seen.mode,
+        cases=seen.cases,
     )

@@ -42,6 +42,8 @@ class Finding(Struct, rename="camel"):
     advice: str
     # The mode in which a comparison shows what the fix does.
     mode: Mode
+    # More than one where it stands for the lesser cases of its code.
+    cases: int
 
 
 @dataclass
@@ -59,6 +61,7 @@ class Seen:
     changes: Callable[[], Changes] = tuple
     advice: str = ""
     mode: Mode = "now"
+    cases: int = 1
 
     @property
     def cost(self) -> Cost:

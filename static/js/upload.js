@@ -7,7 +7,7 @@
   );
   const dropzone = form.querySelector(".dropzone");
   const chosen = new Set(); // of {file, path, row}
-  const READABLE = /\.(ya?ml|json)(\.gz)?$|\.(zip|tar|tgz|tar\.gz)$/i;
+  const READABLE = /\.(ya?ml|json|csv|tsv)(\.gz)?$|\.(zip|tar|tgz|tar\.gz)$/i;
   const STATED = ["name", "taken_at", "kueue_version", "typical_runtime"];
 
   const isFleet = () => form.elements.setup.value === "fleet";

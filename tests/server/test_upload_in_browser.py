@@ -43,16 +43,17 @@ def test_a_dropped_file_is_imported_with_what_the_user_says(page, server):
 
 def test_a_folder_is_a_fleet_and_a_stray_file_can_be_given_to_a_worker(page, server, tmp_path):
     files = {"hub.json": fleet_manager("east", "west"), "east/all.json": cluster(1), "x.json": cluster(2), "a.txt": "?"}
+    files["jobs.csv"] = "submit_time,runtime,queue,gpu\n0,1h,team/main,1\n"
     (tmp_path / "east").mkdir()
     for path, content in files.items():
         (tmp_path / path).write_bytes(as_bytes(content))
     page.goto("/")
     page.get_by_text("MultiKueue fleet").click()
     page.set_input_files("[webkitdirectory]", tmp_path)
-    expect(page.locator("#chosen li")).to_have_count(3)
+    expect(page.locator("#chosen li")).to_have_count(4)
     page.locator("#chosen li", has_text="x.json").get_by_role("textbox").fill("west")
     kept = imported(page, server)["kept"]
-    assert {name: kinds["Workload"] for name, kinds in kept.items()} == {"manager": 3, "east": 1, "west": 2}
+    assert {name: kinds["Workload"] for name, kinds in kept.items()} == {"manager": 4, "east": 1, "west": 2}
 
 
 def test_pasted_text_that_is_wrong_shows_the_field(page, server):

@@ -3,10 +3,9 @@ from datetime import timedelta
 from io import StringIO
 
 import pytest
-from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
 from django.core.management import CommandError, call_command
 from django.test import Client
-from django.urls import get_resolver, resolve
+from django.urls import resolve
 from django.utils import timezone
 from waitress.adjustments import Adjustments
 
@@ -16,6 +15,7 @@ from kueueui.models import Account, AuditEvent, SignInAttempt, SignInLink, Token
 from kueueui.serving import intake
 from tests.server.inputs import cluster, queue
 from tests.support.server import multipart
+from tests.support.tour import every_url
 from tests.support.work import as_bytes, import_snapshot
 
 pytestmark = pytest.mark.django_db
@@ -28,9 +28,8 @@ BODY, AS_ADA = b"#" * 100_000, "X-Forwarded-User: ada"
 PASSWORD = "correct horse battery"
 
 
-def every_url():
-    patterns = [pattern for _, pattern, _, _ in extract_views_from_urlpatterns(get_resolver().url_patterns)]
-    urls = {re.sub(r"<[^>]+>", "1", simplify_regex(pattern)) for pattern in patterns}
+def closed_urls():
+    urls = every_url()
     assert {"/", "/api/runs/1/result/", "/snapshots/1/delete/"} < urls
     assert all(resolve(url) for url in urls)
     return sorted(urls - PUBLIC)
@@ -49,7 +48,7 @@ def command(*arguments):
 
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer kui_unknown"}, {"X-Forwarded-User": "owner"}])
 def test_every_url_refuses_an_anonymous_caller(headers):
-    for url in every_url():
+    for url in closed_urls():
         for method in ("GET", "HEAD", "OPTIONS", *WRITES):
             response = Client(headers=headers).generic(method, url)
             assert response.status_code == 401 or response.headers.get("Location", "").startswith("/sign-in/"), url
@@ -57,7 +56,7 @@ def test_every_url_refuses_an_anonymous_caller(headers):
 
 def test_every_write_refuses_a_viewer(viewer):
     for client in (viewer, bearer(Account.objects.get())):
-        for url in set(every_url()) - OWN_ACCOUNT - STORE_NOTHING:
+        for url in set(closed_urls()) - OWN_ACCOUNT - STORE_NOTHING:
             for method in WRITES:
                 response = client.generic(method, url)
                 assert (response.status_code, "Your role is viewer" in response.text) == (403, True), url

@@ -14,6 +14,7 @@ from random import Random
 
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.eligibility import unsuited
+from dispatch.core.admission.evidence import Examiner
 from dispatch.core.admission.queues import ClusterQueue, Flavor, ResourceGroup
 from dispatch.core.admission.quota import Account
 from dispatch.core.admission.workload import Workload
@@ -23,8 +24,8 @@ from queues.manifests.decoding import Manifest
 
 # Of the quota. A queue that is offered all it can serve grows without end, whatever its strategy.
 MOST_LOAD = 0.9
-# Or as many as the snapshot has workloads, if that is more.
-MOST_ARRIVALS = 2000
+# How many may arrive: more for a larger snapshot and a longer time, and never fewer than the snapshot has.
+PER_WORKLOAD, PER_HOUR, MOST_ARRIVALS = 10, 25, 2000
 
 # What is drawn on, how much of it there is, and how much one workload takes.
 Claim = tuple[Hashable, int, float]
@@ -68,12 +69,13 @@ def assume_arrivals(sites: Sequence[Site], seconds: int, seed: int) -> Arrivals:
             for account in node.accounts.values():
                 quota[account.root] += account.nominal
                 quota[account.pair.resource] += 0 if site is sites[0] else account.nominal
-    streams = [stream for site in sites for stream in _streams(site, site is sites[0], quota)]
+    streams = [stream for site in sites for stream in _streams(site, sites, quota)]
     if not streams:
         return Arrivals()
     bounded = [_bound(streams, level) for level in range(3)]
     weights = list(accumulate(stream.rate for stream in streams))
-    most = max(MOST_ARRIVALS, sum(len(site.workloads) for site in sites))
+    known = sum(len(site.workloads) for site in sites)
+    most = max(known, min(MOST_ARRIVALS, PER_WORKLOAD * known + PER_HOUR * seconds / 3600))
     arrivals = Arrivals(
         seconds=max(1, min(seconds, int(most / weights[-1]))), models=len(streams), bounded=any(bounded)
     )
@@ -90,20 +92,29 @@ def assume_arrivals(sites: Sequence[Site], seconds: int, seed: int) -> Arrivals:
     return arrivals
 
 
-def _streams(site: Site, is_home: bool, quota: Counter[Hashable]) -> Iterator[_Stream]:
+def _streams(site: Site, sites: Sequence[Site], quota: Counter[Hashable]) -> Iterator[_Stream]:
     """Services, and workloads that could not run as things are, do not come again."""
     past = [workload for workload in site.workloads if workload.created <= 0]
     history = max(1, -min((workload.created for workload in past), default=0))
     claims: dict[Hashable, Claims | None] = {}
+    examiner, workers = Examiner(), sites[1:]
     for model in past:
         shape, status = model.shape, model.source.status
         if not (shape and model.runtime and model.source.spec.active) or model.held_back or model.flaw:
             continue
         if shape not in claims:
-            claims[shape] = _claims(model, shape.queue, quota, on_workers=shape.queue.dispatches or not is_home)
-        if found := claims[shape]:
+            found = _claims(model, shape.queue, quota, on_workers=shape.queue.dispatches or site in workers)
+            claims[shape] = None if found is None or examiner.examine(model, shape).never else found
+        if (found := claims[shape]) and not (shape.queue.dispatches and _no_worker_holds(model, workers, quota)):
             runs = status and status.admission and not status.holds("Finished")
             yield _Stream(site, model, model.runtime, 1 / (min(history, model.runtime) if runs else history), found)
+
+
+def _no_worker_holds(model: Workload, workers: Sequence[Site], quota: Counter[Hashable]) -> bool:
+    """Its copies would pile up on the manager's quota until nothing else could be dispatched."""
+    key = (model.namespace, model.source.spec.queue_name)
+    queues = (found.queue for worker in workers if (found := worker.cluster.local_queues.get(key)))
+    return bool(workers) and not any(queue and _claims(model, queue, quota, on_workers=False) for queue in queues)
 
 
 def _claims(model: Workload, queue: ClusterQueue, quota: Counter[Hashable], *, on_workers: bool) -> Claims | None:

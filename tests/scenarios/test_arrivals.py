@@ -1,7 +1,7 @@
 import pytest
 
 from dispatch.scenarios import arrivals
-from tests.builders import job, manager, queue, running, simulate
+from tests.builders import flavor, job, kube, manager, node, queue, running, simulate
 from tests.scenarios.inputs import edits, of
 
 HOUR = 3600
@@ -53,9 +53,26 @@ def test_what_can_never_run_does_not_come_again():
     assert (assumed(result), "NoArrivals" in result.caveats) == ([], True)
 
 
+def test_what_no_worker_can_hold_does_not_come_again():
+    jobs, workers = [job("a/huge", 6), job("a/x", runtime=HOUR)], {name: queue("a", 4) for name in ("east", "west")}
+    result = forecast(manager("a", list(workers)), *jobs, workers=workers)
+    assert {name.partition("-")[0] for name in assumed(result)} == {"x"}
+
+
+def test_what_no_node_can_hold_does_not_come_again():
+    racks = [
+        kube("Topology", "hosts", spec={"levels": [{"nodeLabel": "kubernetes.io/hostname"}]}),
+        [each for each in queue("a", 8) if each["kind"] != "ResourceFlavor"],
+        flavor("default", topologyName="hosts"),
+    ]
+    result = forecast(*racks, node("n1", 4), node("n2", 4), job("a/huge", 6), job("a/x", runtime=HOUR), hours=10)
+    assert {name.partition("-")[0] for name in assumed(result)} == {"x"}
+
+
 def test_short_jobs_shorten_the_time_not_the_rate():
     result = forecast(queue("a", 8), job("a/x", runtime=5))
     assert len(assumed(result)) == pytest.approx(arrivals.MOST_ARRIVALS, rel=0.1)
+    assert len(assumed(forecast(queue("a", 8), job("a/x", runtime=5), hours=8))) == pytest.approx(210, rel=0.2)
     assert "too many to simulate" in result.caveats["ArrivalsAssumed"]
 
 

@@ -233,6 +233,8 @@ class Reasons:
                 )
             case "Short" | "Preempts":
                 return f"{'; '.join(map(_shortfall, shortfalls))}; {why}"
+            case "TooLargeForNodes" if room and room.for_now:
+                return "the Nodes that it needs are cordoned, not ready, or taken by pods that Kueue did not place"
             case "TooLargeForNodes" if room and room.beside:
                 return f"{_crowded(room)}, even on empty Nodes"
             case "TooLargeForNodes" if room:
@@ -306,7 +308,8 @@ def _crowded(room: NodeRoom) -> str:
         within = f" in one {room.level}" if room.level else ""
         return f"there is no room for its {pods}{within} beside pod set {room.beside}"
     if not room.now:
-        return "no Node has room for even one of its pods"
+        sliced = f"there is no room for even one slice of {room.slice_size} pods"
+        return sliced if room.slice_size > 1 else "no Node has room for even one of its pods"
     where = f"no single {room.level} has room for more than" if room.level else "its Nodes have room for only"
     return f"{where} {room.now} of its {pods}"
 

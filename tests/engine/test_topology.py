@@ -105,3 +105,21 @@ def test_a_recorded_reservation_takes_its_nodes_once_it_is_provisioned():
     held[0]["status"]["admission"]["podSetAssignments"][0]["delayedTopologyRequest"] = "Pending"
     (admission,) = outcome_of(parts, held, mode="forecast").simulation.home.history
     assert [count for each in admission.placements for _, count in each.pods] == [1]
+
+
+@pytest.mark.parametrize(("owner", "never"), [("ReplicaSet", False), ("DaemonSet", True)])
+def test_only_a_daemon_takes_a_node_for_ever(owner, never):
+    spec = {"nodeName": "a", "containers": [{"name": "c", "resources": {"requests": {GPU: 1}}}]}
+    meta = {"namespace": "x", "ownerReferences": [{"apiVersion": "apps/v1", "kind": owner, "name": "o", "uid": "o"}]}
+    other = kube("Pod", "other", "v1", meta, spec=spec, status={"phase": "Running"})
+    reason = simulate(cluster(), other, job("q/a", count=4, topologyRequest={"required": HOST}))["a"].reason
+    assert (reason.never, "pods that Kueue did not place" in reason.message) == (never, not never)
+
+
+@pytest.mark.parametrize(("count", "never"), [(4, False), (5, True)])
+def test_a_cordon_is_not_for_ever(count, never):
+    cordoned = node("a", 4, rack="r1")
+    taint = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+    cordoned[0]["spec"] = {"unschedulable": True, "taints": [taint]}
+    reason = simulate(cluster(), cordoned, job("q/a", count=count, topologyRequest={"required": HOST}))["a"].reason
+    assert (reason.code, reason.never) == ("ExceedsTopology", never)

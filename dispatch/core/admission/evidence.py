@@ -1,5 +1,6 @@
 """Why a shape is not admitted, flavor by flavor, as data. It is gathered once a run has ended, and worded elsewhere."""
 
+from dataclasses import replace
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -52,6 +53,9 @@ class NodeRoom(Struct, rename="camel"):
     level: str  # empty where the pods may spread
     nodes: int
     beside: str = ""  # the pod sets with which it does not fit, where it would alone
+    slice_size: int = 1
+    # Whether it is too large only while Nodes are out of service, or taken by pods that Kueue did not place.
+    for_now: bool = False
 
 
 class FlavorVerdict(Struct, rename="camel", omit_defaults=True):
@@ -68,7 +72,12 @@ class FlavorVerdict(Struct, rename="camel", omit_defaults=True):
 
     @property
     def distance(self) -> tuple[int, float]:
-        return VERDICTS.index(self.verdict), max((each.short / each.requested for each in self.shortfalls), default=0.0)
+        lack = max((each.short / each.requested for each in self.shortfalls), default=0.0)
+        return VERDICTS.index(self.verdict), -1 if self.is_passing else lack
+
+    @property
+    def is_passing(self) -> bool:
+        return self.verdict == "TooLargeForNodes" and self.nodes is not None and self.nodes.for_now
 
 
 class Evidence(Struct):
@@ -129,7 +138,7 @@ class Examiner:
             verdicts += found
             best_by_step.append(best)
         decisive = max(best_by_step, key=lambda each: each.distance, default=None)
-        never = decisive is not None and decisive.verdict in FINAL
+        never = decisive is not None and decisive.verdict in FINAL and not decisive.is_passing
         # Pod sets that are too large together for one flavor may yet be given different ones.
         together = decisive and (decisive.verdict == "TooLarge" or (decisive.nodes and decisive.nodes.beside))
         return Evidence(verdicts, decisive, never and not (together and _could_split(plan)))
@@ -296,9 +305,13 @@ def _node_room(plan: Plan, step: Step, flavor: Flavor, earlier: list[PodSetDeman
     level = request.domains.levels[request.level] if request.required else ""
     counts = most_pods(request, on_empty=False), most_pods(request, on_empty=True)
     room = NodeRoom(request.count, *counts, level, sum(map(len, request.domains.nodes)))
+    room.slice_size = request.kind.slice_size
     if place(requests) is not None:
         return room, "Fits"
     too_large = place(requests, on_empty=True) is None
     if (room.on_empty if too_large else room.now) >= room.pods:
         room.beside = "+".join(each.name for each in pod_sets if each is not request.kind.workers)
+    if too_large and flavor.domains_at_best:
+        at_best = [replace(each, domains=flavor.domains_at_best()) for each in requests]
+        room.for_now = place(at_best, on_empty=True) is not None
     return room, "TooLargeForNodes" if too_large else "NoRoomOnNodes"

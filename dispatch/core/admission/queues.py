@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,8 @@ class Flavor:
     spec: ResourceFlavorSpec
     levels: list[str] | None = None  # of its Topology; None for a plain flavor
     domains: Domains | None = None  # None also where the Nodes are unknown
+    # The same with every Node in service and no other pods but DaemonSets'. Only reasons ask for it.
+    domains_at_best: Callable[[], Domains] | None = None
 
 
 @dataclass(slots=True, eq=False)

@@ -1,5 +1,7 @@
 """The Nodes of each topology flavor, less what other pods take from them."""
 
+from functools import cache, partial
+
 from dispatch.core.admission.cluster import Cluster
 from dispatch.core.admission.queues import Flavor
 from dispatch.core.admission.sharing import plus
@@ -8,9 +10,14 @@ from dispatch.core.building.gaps import Gaps
 from dispatch.core.building.requests import Requests
 from queues.manifests.dump import Objects
 from queues.manifests.schema.kubernetes import Node, Pod
+from queues.manifests.schema.pods import Toleration
 
 _PLACED_BY_KUEUE = tuple(
     f"kueue.x-k8s.io/podset-{kind}-topology" for kind in ("required", "preferred", "unconstrained", "slice-required")
+)
+_OUT_OF_SERVICE = tuple(
+    Toleration(key=f"node.kubernetes.io/{why}", operator="Exists")
+    for why in ("unschedulable", "not-ready", "unreachable")
 )
 
 
@@ -26,12 +33,12 @@ def attach_nodes(cluster: Cluster, objects: Objects, requests: Requests, gaps: G
         for flavor in flavors:
             gaps.assume("Node", flavor.name)
         return
-    nodes = [node for node in objects.named(Node).values() if node.usable]
-    other_pods = _other_pods(objects, requests)
+    nodes = list(objects.named(Node).values())
+    usable, other_pods = [node for node in nodes if node.usable], _other_pods(objects.all(Pod), requests)
     for flavor in flavors:
-        levels = flavor.levels or []
-        members = [node for node in nodes if labelled_for(flavor, node) and set(levels) <= node.metadata.labels.keys()]
-        flavor.domains = Domains(flavor.name, levels, members, other_pods, flavor.spec.tolerations)
+        flavor.domains = _domains(flavor, usable, other_pods)
+        if other_pods or len(usable) < len(nodes):
+            flavor.domains_at_best = cache(partial(_domains_at_best, flavor, nodes, objects, requests))
     by_hostname = [flavor.domains for flavor in flavors if flavor.domains and flavor.domains.by_hostname]
     for domains in by_hostname:
         domains.twins = [
@@ -39,9 +46,22 @@ def attach_nodes(cluster: Cluster, objects: Objects, requests: Requests, gaps: G
         ]
 
 
-def _other_pods(objects: Objects, requests: Requests) -> dict[str, dict[str, int]]:
+def _domains(flavor: Flavor, nodes: list[Node], other_pods: dict[str, dict[str, int]]) -> Domains:
+    levels = flavor.levels or []
+    members = [node for node in nodes if labelled_for(flavor, node) and set(levels) <= node.metadata.labels.keys()]
+    return Domains(flavor.name, levels, members, other_pods, flavor.spec.tolerations)
+
+
+def _domains_at_best(flavor: Flavor, nodes: list[Node], objects: Objects, requests: Requests) -> Domains:
+    daemons = [pod for pod in objects.all(Pod) if any(o.kind == "DaemonSet" for o in pod.metadata.owner_references)]
+    domains = _domains(flavor, nodes, _other_pods(daemons, requests))
+    domains.tolerations += _OUT_OF_SERVICE
+    return domains
+
+
+def _other_pods(pods: list[Pod], requests: Requests) -> dict[str, dict[str, int]]:
     taken: dict[str, dict[str, int]] = {}
-    for pod in objects.all(Pod):
+    for pod in pods:
         node = pod.spec.node_name
         placed = any(key.startswith(_PLACED_BY_KUEUE) for key in pod.metadata.annotations)
         if node and not placed and pod.status.phase not in ("Succeeded", "Failed"):

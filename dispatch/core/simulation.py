@@ -155,3 +155,5 @@ class Simulation:
         self._plan_samples()
         if self.fleet and site is self.home:
             self.fleet.read_configuration()
+            for worker in self.fleet.pass_on_priorities():
+                self._change(worker, Change(change.at, worker.name, worker.objects))

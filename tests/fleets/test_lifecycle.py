@@ -1,8 +1,9 @@
 """From the manager's reservation to the finish on a worker, and what goes wrong on the way."""
 
 from dispatch.analysis.metrics import summary
+from queues.manifests.schema.scenario import scenario_document
 from tests.builders import Result, job, kube, manager, outcome_of, queue, replay, simulate
-from tests.fleets.fleet import PREEMPTS, connection, incremental, jobs, over_time, worker, workers
+from tests.fleets.fleet import COPY, PREEMPTS, connection, incremental, jobs, offered, over_time, worker, workers
 
 
 def test_manager_quota_bounds_what_is_on_offer():
@@ -118,3 +119,18 @@ def test_a_winner_that_is_taken_off_the_list_is_retried_at_once():
     result = Result(over_time(*parts, workers=workers(a=4, b=8), changes={50: shorter}))
     assert (result["job-00"].starts, result["job-00"].clusters) == ([0, 50], ["a", "b"])
     assert result["job-01"].clusters == ["b"]
+
+
+def promote(name, **when):
+    return [scenario_document("s", edits=[{"setPriority": {"workloads": {"names": [name]}, "priority": 9}, **when}])]
+
+
+def test_a_later_change_of_priority_reaches_the_copies():
+    result = replay(manager("team", ["a"]), jobs(3, 4), workers=workers(a=4), scenario=promote("job-02", at="50s"))
+    assert [result[f"job-0{n}"].starts for n in range(3)] == [[0], [200], [100]]
+
+
+def test_a_change_of_priority_reaches_a_recorded_copy():
+    fleet = {"a": worker(4, job("team/own", 4), job("team/x", 4, at=1, meta=COPY))}
+    result = simulate(manager("team", ["a"]), offered("team/x", 4, ["a"]), workers=fleet, scenario=promote("x"))
+    assert result.named("running") == {"x"}

@@ -6,6 +6,8 @@ from collections.abc import Container
 from functools import partial
 from random import Random
 
+from msgspec import structs
+
 from dispatch.core import loading
 from dispatch.core.admission.workload import ABSENT, EVICTED, FINISHED, Admission, Workload
 from dispatch.core.fleet.dispatchers import Dispatcher
@@ -75,6 +77,16 @@ class Fleet:
                 if offer.next_round is None:
                     self.rounds_due.append(offer)
 
+    def pass_on_priorities(self) -> list[Site]:
+        """Copies follow their original's priority in place. Returns the workers whose queues that reorders."""
+        reordered: dict[Site, None] = {}
+        for offer in self.offers:
+            for name, copy in offer.copies.items():
+                if copy.priority != offer.original.priority and self.workers[name].connected:
+                    copy.source = _with_priority_of(offer.original, copy.source)
+                    reordered[self.sites[name]] = None
+        return list(reordered)
+
     def _drop_unlisted(self, offer: Offer) -> None:
         dispatcher = self.dispatchers.get(offer.config)
         if dispatcher is None:
@@ -130,7 +142,7 @@ class Fleet:
             for name in [winner] if winner else status.nominated_cluster_names:
                 offer.nominated[self._worker(name).name] = admission.reserved_at
             for name, source in copies.items():
-                copy = offer.copies[name] = self.sites[name].create(source)
+                copy = offer.copies[name] = self.sites[name].create(_with_priority_of(original, source))
                 copy.offer = offer
                 offer.nominated[self._worker(name).name] = copy.created
                 if (held := loading.load(self.sites[name], copy)) and held.until is None:
@@ -344,6 +356,10 @@ class Fleet:
         offer.raced = len(tied) > 1
         self._keep_winner(offer, self.random.choice(tied) if offer.raced else tied[0])
         self.manager.start(offer.admission, self.clock.now)
+
+
+def _with_priority_of(original: Workload, copy: WorkloadObject) -> WorkloadObject:
+    return structs.replace(copy, spec=structs.replace(copy.spec, priority=original.priority))
 
 
 def _is_stranded(offer: Offer, worker: Worker, since: int) -> bool:

@@ -130,7 +130,7 @@ def _as_dumped(manifest: Manifest) -> Demand:
 
 def _detect(workload: Manifest, demand: Demand | None, old: "_Policies", new: "_Policies") -> Demand | None:
     """The binding with the fields that the policy and the workload decide written anew; None leaves it as it is."""
-    claim = _claim(workload.value) or (demand and demand.policy)
+    claim = _claim(workload.value) or (demand.policy if demand else None)
     former = old.objects.find(workload.kind, workload.name, workload.namespace)
     if not claim and former and new.objects is not old.objects:
         # Input written by hand has no claims, but the policy that selected it before the change would have made one.
@@ -139,9 +139,13 @@ def _detect(workload: Manifest, demand: Demand | None, old: "_Policies", new: "_
         return None
     selecting = new.selecting(workload)
     policy = _find(new.objects, claim if claim in selecting else next(iter(selecting), None))
+    if policy and _is_lazy(policy) and not _changed(old.objects, workload):
+        if demand:
+            return None
+        if _changed(old.objects, policy):
+            # The input lacks the binding, which stays as the policy wrote it before the edit.
+            policy = _find(old.objects, claim)
     if policy is None:
-        return None
-    if _is_lazy(policy) and not _changed(old.objects, workload) and (demand or _changed(old.objects, policy)):
         return None
     job = cast(Runnable, workload.value)
     if demand is None:

@@ -12,9 +12,9 @@ from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amount, counted, figure, joined
 from dispatch.core.fleet.karmada import Placement, schedule
 from queues.manifests.dump import Objects
-from queues.manifests.schema.karmada import Cluster
+from queues.manifests.schema.karmada import Cluster, Strategy
 
-STRATEGIES = {
+STRATEGIES: dict[Strategy, str] = {
     "Duplicated": "Duplicated",
     "Static": "Static weights",
     "Dynamic": "Dynamic weight",

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from dispatch.analysis.division import STRATEGIES, disturbed
 from dispatch.analysis.karmada import hidden_by_models, running
@@ -13,8 +13,9 @@ from dispatch.core.fleet.karmada import ClusterWorking, Placement, Trigger
 from dispatch.core.fleet.karmada.bindings import Demand
 from dispatch.core.fleet.karmada.members import Members
 from dispatch.core.fleet.karmada.scheduler import place
+from dispatch.core.fleet.karmada.strategies import divided_by
 from queues.manifests.dump import Objects
-from queues.manifests.schema.karmada import PlacementSpec, ReplicaScheduling, WeightPreference
+from queues.manifests.schema.karmada import PlacementSpec, Strategy
 
 TRIGGERS: dict[Trigger, str] = {
     "New": "It is scheduled for the first time.",
@@ -146,20 +147,10 @@ def strategy_table(working: Working) -> TextTable:
     )
 
 
-def _divided_by(strategy: str, spec: PlacementSpec) -> PlacementSpec:
+def _divided_by(strategy: Strategy, spec: PlacementSpec) -> PlacementSpec:
     if strategy == spec.strategy:
         return spec
-    listed = spec.weights.static_weight_list if spec.weights else ()
-    scheduling = {
-        "Duplicated": ReplicaScheduling("Duplicated"),
-        "Static": ReplicaScheduling("Divided", "Weighted", WeightPreference(listed) if listed else None),
-        "Dynamic": ReplicaScheduling("Divided", "Weighted", WeightPreference((), "AvailableReplicas")),
-        "Aggregated": ReplicaScheduling("Divided", "Aggregated"),
-    }[strategy]
-    groups = spec.cluster_affinities
-    if strategy in ("Duplicated", "Static"):  # Karmada refuses overflow under these
-        groups = tuple(structs.replace(group, overflow_affinities=()) for group in groups)
-    return structs.replace(spec, replica_scheduling=scheduling, cluster_affinities=groups)
+    return msgspec.convert(divided_by(strategy, msgspec.to_builtins(spec)), PlacementSpec)
 
 
 def _attempt(title: str, placement: Placement, members: Members) -> Attempt:

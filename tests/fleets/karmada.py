@@ -32,3 +32,13 @@ def binding(name, replicas, placement=DYNAMIC, settled=None, request=None):
     applied = {"policy.karmada.io/applied-placement": json.dumps(placement)} if settled else {}
     meta = {"namespace": "web", "annotations": applied}
     return kube("ResourceBinding", name, "work.karmada.io/v1alpha2", meta, spec=spec)
+
+
+def propagated(name, replicas, placement=DYNAMIC, **spec):
+    """A Deployment and its policy, with no binding."""
+    pod = {"spec": {"containers": [{"name": "main", "resources": {"requests": {"cpu": 1, "memory": "1Gi"}}}]}}
+    spec |= {"resourceSelectors": [{"apiVersion": "apps/v1", "kind": "Deployment"}], "placement": placement}
+    meta = {"namespace": "web"}
+    return kube("Deployment", name, "apps/v1", meta, spec={"replicas": replicas, "template": pod}) + kube(
+        "PropagationPolicy", name, "policy.karmada.io/v1alpha1", meta, spec=spec
+    )

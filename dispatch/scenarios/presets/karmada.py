@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
+from dispatch.core.fleet.karmada.strategies import divided_by
 from dispatch.scenarios import edits
 from dispatch.scenarios.presets.base import Preset, Study
 from queues.manifests.decoding import Document, Manifest
@@ -12,13 +13,6 @@ from queues.manifests.schema.karmada import Policy, Strategy
 from queues.manifests.schema.scenario import scenario_document
 
 _WITH_REPLICAS = ("Deployment", "StatefulSet", "ReplicaSet", "Job")
-_WEIGHTED = {"replicaSchedulingType": "Divided", "replicaDivisionPreference": "Weighted"}
-_SCHEDULING: dict[Strategy, Document] = {
-    "Duplicated": {"replicaSchedulingType": "Duplicated"},
-    "Static": _WEIGHTED,
-    "Dynamic": _WEIGHTED | {"weightPreference": {"dynamicWeight": "AvailableReplicas"}},
-    "Aggregated": {"replicaSchedulingType": "Divided", "replicaDivisionPreference": "Aggregated"},
-}
 
 
 def _policies(dump: Dump) -> Iterator[Manifest]:
@@ -32,12 +26,11 @@ def _policies(dump: Dump) -> Iterator[Manifest]:
 
 def _dividing(strategy: Strategy, dump: Dump) -> Iterator[Document]:
     for policy in _policies(dump):
-        placement = cast(Policy, policy.value).spec.placement
-        overflows = any(group.overflow_affinities for group in placement.cluster_affinities)
-        # Karmada refuses overflow under a strategy that ignores capacity.
-        if placement.strategy != strategy and not (overflows and strategy in ("Duplicated", "Static")):
-            without = edits.set_spec(policy.document(), placement={"replicaScheduling": None})
-            yield edits.set_spec(without, placement={"replicaScheduling": _SCHEDULING[strategy]})
+        if cast(Policy, policy.value).spec.placement.strategy != strategy:
+            document = policy.document()
+            # A lazy policy would not reach its bindings, and the run would show the old strategy under a new name.
+            without = edits.set_spec(document, placement=None, activationPreference=None)
+            yield edits.set_spec(without, placement=divided_by(strategy, document["spec"].get("placement") or {}))
     yield scenario_document("rebalance", rebalance=True)
 
 

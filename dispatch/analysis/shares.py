@@ -1,12 +1,13 @@
 """Each LocalQueue's share of its ClusterQueue against its entitlement, measured alike whatever the admission mode.
 
 The share is the largest, over resources, of what it holds over what the ClusterQueue can reach. The entitlement is its
-weight over the weights of the LocalQueues that have work.
+weight over the weights of the LocalQueues that have work. It is short only of what the other LocalQueues hold: quota
+that is idle, or used elsewhere in the cohort, is no matter of sharing.
 """
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import itemgetter
 
@@ -36,15 +37,12 @@ class Share(Struct, rename="camel"):
     waited: int  # for how many seconds it had; 1 or 0 where the clock stands still
     share: float
     entitlement: float
+    shortfall: float  # what it would gain if all that is in use were divided by weight, up to its maximum
     mean_wait: float  # up to the end of the run, for those that still wait
     preempted: int
     # At each of the ClusterQueue's times, up to the next; only for the LocalQueues that matter most.
     shares: list[float]
     entitlements: list[float]
-
-    @property
-    def shortfall(self) -> float:
-        return max(0.0, self.entitlement - self.share) if self.waited else 0.0
 
 
 class QueueShares(Struct, rename="camel"):
@@ -66,7 +64,7 @@ class QueueShares(Struct, rename="camel"):
     def headline(self) -> str:
         worst = self.worst
         if worst.shortfall < _NOTABLE:
-            return f"No LocalQueue of {self.cluster_queue} waits while it is short of its entitlement."
+            return f"No LocalQueue of {self.cluster_queue} waits because another holds more than its part."
         when = f"For the {duration(worst.waited)} that its work waits" if self.times else "While its work waits"
         return (
             f"{when}, {worst.local_queue} holds {worst.share:.0%} of {self.cluster_queue}, "
@@ -156,6 +154,8 @@ def _follow(
     changes = [(max(since, time), team, sign, charges) for time, team, sign, charges in changes if time <= end]
     # What one unit of weight is entitled to.
     per_weight, active = _Steps(since), {}
+    # The same, of what is in use.
+    in_use_per_weight, in_use = _Steps(since), 0.0
     for time, team, sign, charges in changes:
         if charges is None:
             team.present += sign
@@ -169,9 +169,10 @@ def _follow(
             team.reserving += sign
             for account, units in charges:
                 team.held[account.pair.resource] += sign * units
-            team.share.set(
-                time, max((units / reach[name] for name, units in team.held.items() if reach.get(name)), default=0)
-            )
+            share = _dominant(team.held, reach)
+            in_use += share - team.share.values[-1]
+            team.share.set(time, share)
+        in_use_per_weight.set(time, per_weight.values[-1] * min(1, in_use))
         team.waiting.set(time, team.present > team.reserving)
 
     # Where the clock stands still, the one instant is measured as if it lasted a second.
@@ -181,10 +182,25 @@ def _follow(
         times = sorted({since + (last - since) * point // POINTS for point in range(POINTS + 1)})
     teams = [team for team in teams if team.workloads]
     charted = sorted(teams, key=lambda team: -_prominence(team, per_weight, last))[:MOST_CHARTED] if end else []
-    rows = [_measure(team, per_weight, times if team in charted else [], end) for team in teams]
+    rows = [
+        _measure(team, per_weight, in_use_per_weight, reach, times if team in charted else [], end) for team in teams
+    ]
     mode = queue.spec.admission_mode if queue.sharing else ""
     rows.sort(key=lambda each: (-each.weight, each.local_queue))
     return QueueShares(queue.name, mode, queue.preempts_for_share, times if end else [], rows)
+
+
+def _dominant(held: Mapping[str, int], reach: Mapping[str, int]) -> float:
+    return max((units / reach[name] for name, units in held.items() if reach.get(name)), default=0)
+
+
+def _highest_share(team: _Team, reach: Mapping[str, int]) -> float:
+    """Where its maximum stops it, if it runs the mix of resources that it asks for."""
+    asked: Counter[str] = Counter()
+    for each in team.workloads:
+        asked.update(each.demand.totals)
+    allowed = min((most / asked[name] for name, most in team.local_queue.maximum.items() if asked[name]), default=1)
+    return allowed * _dominant(asked, reach)
 
 
 def _prominence(team: _Team, per_weight: _Steps, end: int) -> float:
@@ -192,17 +208,23 @@ def _prominence(team: _Team, per_weight: _Steps, end: int) -> float:
     return max(team.share.area([(0, end)]), team.local_queue.weight * per_weight.area(team.active.spans(0, end)))
 
 
-def _measure(team: _Team, per_weight: _Steps, times: list[int], end: int) -> Share:
+def _measure(
+    team: _Team, per_weight: _Steps, in_use_per_weight: _Steps, reach: Mapping[str, int], times: list[int], end: int
+) -> Share:
     weight, waiting = team.local_queue.weight, team.waiting.spans(0, end or 1)
     spans = waiting or team.active.spans(0, end or 1)
     length = sum(until - since for since, until in spans) or 1
+    share, due = team.share.area(spans) / length, weight * in_use_per_weight.area(waiting) / length
+    if team.local_queue.maximum:
+        due = min(due, _highest_share(team, reach))
     return Share(
         team.local_queue.key,
         weight,
         len(team.workloads),
         length if waiting else 0,
-        team.share.area(spans) / length,
+        share,
         weight * per_weight.area(spans) / length,
+        max(0.0, round(due - share, 9)),
         sum(wait_of(each, end) for each in team.workloads) / len(team.workloads),
         sum(admission.end == PREEMPTED for each in team.workloads for admission in each.admissions),
         [round(team.share.area([(a, b)]) / (b - a), 4) for a, b in pairwise(times)],

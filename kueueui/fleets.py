@@ -10,7 +10,6 @@ from django.http import QueryDict
 
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.costs import Costs
 from dispatch.analysis.measures import MEASURES
 from dispatch.analysis.series import dispatched_over_time
 from dispatch.analysis.shares import QueueShares
@@ -114,8 +113,8 @@ class Board:
 
     @cached_property
     def cost_table(self) -> TextTable | None:
-        runs: list[Costs | None] = [each.views.costs for each in self.runs]
-        return cost_table(self.names, runs) if any(runs) else None
+        runs = [each.views for each in self.runs]
+        return cost_table(self.names, runs) if any(each.costs for each in runs) else None
 
     @cached_property
     def member_colors(self) -> dict[str, str]:
@@ -167,7 +166,7 @@ def _spread(side: Side) -> str:
     if not side.repeats or not (spread := side.spread(overflow)):
         return ""
     shares = " to ".join(dict.fromkeys(map(overflow.text, spread)))
-    return f"Over {len(side.seeds)} seeds, {shares} of the placements overflow."
+    return f"Over {len(side.seeds)} seeds, {shares} of the placements overflow; one seed is drawn."
 
 
 def comparison_sections(comparison: Comparison, review: Review, *, leading: bool) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A run's fleet, costs, shares and Karmada division together, and the same as tables of text with runs side by side."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -52,6 +52,10 @@ def _left_off(count: int) -> str:
     return f"… and {count - MOST_ROWS:,} more." * (count > MOST_ROWS)
 
 
+def _by_chance(runs: Iterable[FleetFigures | None]) -> str:
+    return "Of one seed: under another, the races end otherwise." * any(each and each.raced for each in runs)
+
+
 def fleet_table(names: Sequence[str], runs: Sequence[FleetFigures | None]) -> TextTable:
     def placed(worker: WorkerFigures) -> str:
         return f"{worker.share:.0%} ({worker.placed:,})" if worker.has_dump or worker.placed else "no dump"
@@ -77,10 +81,13 @@ def fleet_table(names: Sequence[str], runs: Sequence[FleetFigures | None]) -> Te
             for name in dict.fromkeys(name for each in workers for name in each)
         ),
     ]
-    return TextTable("Dispatch", ["Figure", *names], rows, "In brackets: how many placements.")
+    return TextTable(
+        "Dispatch", ["Figure", *names], rows, f"In brackets: how many placements. {_by_chance(runs)}".strip()
+    )
 
 
-def cost_table(names: Sequence[str], runs: Sequence[Costs | None]) -> TextTable:
+def cost_table(names: Sequence[str], views: Sequence[Views]) -> TextTable:
+    runs = [each.costs for each in views]
     priced = [each for each in runs if each]
     rows = [_row("Total", runs, lambda each: f"{each.total:,.2f}")]
     left_off = 0
@@ -94,6 +101,7 @@ def cost_table(names: Sequence[str], runs: Sequence[Costs | None]) -> TextTable:
     notes = [
         _left_off(MOST_ROWS + left_off),
         f"Work on {joined(unpriced)} has no price and is left out." * bool(unpriced),
+        _by_chance(each.fleet for each in views),
     ]
     title = "Cost per hour" if all(each.per_hour for each in priced) else "Cost over the run"
     return TextTable(title, ["Figure", *names], rows, " ".join(filter(None, notes)))
@@ -150,7 +158,7 @@ def text_tables(names: Sequence[str], runs: Sequence[Views]) -> Iterator[TextTab
     if any(each.fleet for each in runs):
         yield fleet_table(names, [each.fleet for each in runs])
     if any(each.costs for each in runs):
-        yield cost_table(names, [each.costs for each in runs])
+        yield cost_table(names, runs)
     for queues in list(filter(shares_matter, shares_by_queue(runs).values()))[:MOST_ROWS]:
         yield share_table(names, queues)
     if any(each.karmada for each in runs):

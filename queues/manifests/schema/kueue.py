@@ -279,6 +279,12 @@ class LocalQueue(KueueObject):
     def validate(self) -> None:
         super().validate()
         self.spec.validate_weight()
+        stated = self.metadata.annotations
+        if annotations.MINIMUM in stated and annotations.MAXIMUM in stated:
+            most = parse_amounts(stated[annotations.MAXIMUM])
+            for resource, least in parse_amounts(stated[annotations.MINIMUM]).items():
+                place = f"metadata.annotations[{annotations.MINIMUM}]"
+                refuse_unless(least <= most.get(resource, least), place, f"{resource} is above {annotations.MAXIMUM}")
 
 
 class ResourceFlavorSpec(Strict):

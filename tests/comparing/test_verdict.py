@@ -1,7 +1,7 @@
 import random
 from copy import deepcopy
 
-from tests.builders import flat, job, queue, running
+from tests.builders import configuration, flat, job, queue, running
 from tests.comparing.inputs import BEST_EFFORT, LOOP, ORDERED, blocked, cells, command, compared, fleet_files
 from tests.support.server import ROOT
 
@@ -38,6 +38,24 @@ def test_best_effort_starves_the_large_job_while_small_ones_arrive_and_does_not_
     assert "StrictFIFOPerFlavor (proposed)" in answer["verdict"]["tradeOff"]
 
 
+def test_a_verdict_says_that_arrivals_are_assumed_and_what_large_jobs_pay_for_being_passed(tmp_path):
+    work = [running("team/old", 4), job("team/big", 8, at=-20), *(job(f"team/s{n}", 1, at=-n) for n in range(24))]
+    cluster = flat([queue("team", 8, strict=True), *work])
+    verdict = compared(tmp_path, cluster, {"Loose": BEST_EFFORT}, FORECAST, "--keep-arriving=8h")["verdict"]
+    assert "but lets small jobs pass large ones, which can starve: those of 8 GPUs wait" in verdict["headline"]
+    assert verdict["headline"].endswith("with assumed arrivals.") and verdict["best"] == []
+    assert verdict["basis"].startswith("Figures over time count 26 workloads of the snapshot and ")
+    assert verdict["basis"].endswith("typically run for 1 min 40 s.")
+
+
+def test_a_lesser_gain_that_is_bought_with_waiting_does_not_head_the_verdict(tmp_path):
+    slow = configuration(multiKueue={"dispatcherName": "kueue.x-k8s.io/multikueue-dispatcher-incremental"})
+    slow[0]["multiKueue"]["incrementalDispatcherConfig"] = {"stepSize": 1}
+    verdict = compared(tmp_path, fleet_files(gpus=8), {"Slow": slow, "Same": queue("other", 1)}, REPLAY)["verdict"]
+    assert verdict["headline"].startswith("No scenario is a clear gain")
+    assert verdict["tradeOff"].startswith("Slow cuts overflow") and "but raises the mean wait" in verdict["tradeOff"]
+
+
 def test_leaving_a_job_unstarted_improves_no_figure(tmp_path):
     cluster = flat([queue("team", 8), job("team/big", 8, runtime=1000), job("team/small", 2, at=1)])
     answer = compared(tmp_path, cluster, {"Cut": queue("team", 2)}, REPLAY)
@@ -72,6 +90,7 @@ def test_a_loop_is_broken_and_never_leads(tmp_path):
     assert (answer["verdict"]["best"], answer["changes"]) == ([], [])
     assert {row["cells"][1]["value"] for row in answer["overTime"]["figures"]} == {None}
     assert compared(tmp_path, LOOP, {"Calm": calm}, REPLAY)["verdict"]["headline"] == "Calm ends the preemption loop."
+    assert "Same shares the preemption loop" in command(tmp_path, LOOP, {"Same": looping}, REPLAY)
 
 
 def test_a_race_has_a_spread_and_only_a_larger_difference_is_clear(tmp_path):

@@ -15,6 +15,7 @@ from dispatch.analysis.units import amount, counted, duration, figure, joined, n
 from dispatch.core.admission.workload import PENDING
 
 MUCH = 0.2  # of a figure
+TRIFLE = 60  # seconds
 _NOUNS = {
     "mean-wait": "the mean wait",
     MEAN_OF_STARTED.name: "the mean wait of those that start",
@@ -28,7 +29,7 @@ _NOUNS = {
     "utilisation": "utilisation",
 }
 _WAITS = list(_NOUNS)[:4]
-GRAVE = ("loop", "never-started", "starved", "bindings-failed", "overbooked")
+GRAVE = ("loop", "never-started", "starved", "passed", "bindings-failed", "overbooked")
 # What matters most comes first.
 ORDER = (
     *GRAVE,
@@ -51,11 +52,16 @@ class Effect(NamedTuple):
     text: str
     # How well the scenario does on this topic, at worst and at best over the seeds. Higher is better.
     merit: tuple[float, float] = (0, 0)
+    # Whether it is a figure in which assumed workloads count.
+    assumed: bool = False
 
 
 def of_loop(phase: Phase, side: Side) -> Iterator[Effect]:
-    if side.broken:
-        yield Effect("loop", False, "is broken by a preemption loop")
+    if side.broken and phase.baseline.broken:
+        text = "shares the preemption loop that the snapshot runs into"
+        yield Effect("loop", False, text, assumed=phase.arrivals_end is not None)
+    elif side.broken:
+        yield Effect("loop", False, "is broken by a preemption loop", assumed=phase.arrivals_end is not None)
     elif phase.baseline.broken:
         yield Effect("loop", True, "ends the preemption loop")
 
@@ -84,18 +90,40 @@ def at_once(phase: Phase, side: Side) -> Iterator[Effect]:
         yield Effect("workloads", False, f"leaves the new {_names(left)} waiting")
 
 
+def _loosened(phase: Phase, side: Side) -> pl.DataFrame:
+    strict = phase.baseline.table("queues").filter(strategy="StrictFIFO")
+    return side.table("queues").filter(strategy="BestEffortFIFO").join(strict, on=["cluster", "name"], how="semi")
+
+
+def of_passing(phase: Phase, side: Side) -> Iterator[Effect]:
+    """What the largest jobs pay for being passed: gravely if their wait doubles, else against the best run for them."""
+    if side not in phase.changed or phase.by_chance or _loosened(phase, side).is_empty():
+        return
+    largest = phase.groups("size").filter(pl.col("workloads") > 1, group=pl.col("group").last())
+    waits = {each: wait for each in phase.sides for wait in largest.filter(position=each.position)["mean_wait"]}
+    if (wait := waits.get(side, inf)) == inf:
+        return
+    doubled = wait > 2 * waits.get(phase.baseline, inf)
+    other = phase.baseline if doubled else min(waits, key=waits.__getitem__)
+    if wait - waits[other] > MUCH * wait:
+        against = "up from {}" if other is phase.baseline else "against {} under {}"
+        text = (
+            f"lets small jobs pass large ones, which can starve: those of {largest['group'][0]} wait "
+            f"{duration(wait)} on average, {against.format(duration(waits[other]), other.label)}"
+        )
+        yield Effect("passed" if doubled else "unguarded", False, text, assumed=True)
+
+
 def of_lost_guard(phase: Phase, side: Side) -> Iterator[Effect]:
     """StrictFIFO saves up room for its head. Without that, the head starts only if enough falls free at once."""
-    strict = phase.baseline.table("queues").filter(strategy="StrictFIFO")
-    loose = side.table("queues").filter(strategy="BestEffortFIFO").join(strict, on=["cluster", "name"], how="semi")
-    if loose.is_empty():
+    if (loose := _loosened(phase, side)).is_empty():
         return
     sizes = side.table("demands").filter(resource=phase.resource)
     own = side.workloads.join(loose, left_on=["cluster", "cluster_queue"], right_on=["cluster", "name"], how="semi")
     larger = own.join(sizes, on="demand").filter(pl.col("amount") > pl.col("amount").min().over("cluster_queue"))
     hopeful = larger.join(side.table("reasons").filter("never"), on="reason", how="anti")
     if (heads := hopeful.filter(state=PENDING, position=0).sort("created", "name")).height:
-        text = f"saves up no room for {_names(heads)}, which could starve if enough smaller jobs keep arriving"
+        text = f"saves up no room for {_names(heads)}, which can starve if smaller jobs keep arriving"
         yield Effect("unguarded", False, text)
 
 
@@ -105,14 +133,17 @@ def of_karmada(phase: Phase, side: Side) -> Iterator[Effect]:
         bindings = counted(abs(failed), "binding")
         text = f"leaves {bindings} unschedulable" if failed > 0 else f"lets Karmada schedule {bindings} that failed"
         yield Effect("bindings-failed", failed < 0, text, (-failed, -failed))
-    if (moved := side.summary.replicas_moved) != phase.baseline.summary.replicas_moved:
-        yield Effect("replicas-moved", False, f"moves {counted(moved, 'replica')}")
     ours, theirs = (each.views and each.views.karmada for each in (side, phase.baseline))
+    if (moved := side.summary.replicas_moved) != phase.baseline.summary.replicas_moved:
+        when = " once rebalanced" * bool(ours and ours.on_apply.moved != moved)
+        yield Effect("replicas-moved", False, f"moves {counted(moved, 'replica')}{when}")
     if ours and theirs:
-        yield from _of_members(ours.result, theirs.result, fails_more=failed > 0)
+        alone = theirs.rebalanced if ours.rebalances and ours.rebalanced != theirs.rebalanced else theirs.result
+        yield from _of_members(ours.result, theirs.result, alone, fails_more=failed > 0)
 
 
-def _of_members(after: Stage, before: Stage, *, fails_more: bool) -> Iterator[Effect]:
+def _of_members(after: Stage, before: Stage, alone: Stage, *, fails_more: bool) -> Iterator[Effect]:
+    """`alone` is what the scenario's rebalance would do without its edits, which get no credit for that."""
     overbooked = [name for name in after.overbooked if name not in before.overbooked]
     if overbooked:
         yield Effect("overbooked", False, f"overbooks {joined(overbooked)}")
@@ -121,11 +152,11 @@ def _of_members(after: Stage, before: Stage, *, fails_more: bool) -> Iterator[Ef
     if after.replicas != before.replicas:
         yield Effect("replicas", False, f"runs {counted(after.replicas, 'replica')} in place of {before.replicas:,}")
     # A cluster that is overbooked strands nothing, and that is no gain.
-    for resource, old, new in (
-        () if overbooked or fails_more else zip(("cpu", "memory"), before.stranded, after.stranded, strict=True)
-    ):
+    stranded = zip(("cpu", "memory"), before.stranded, alone.stranded, after.stranded, strict=True)
+    for resource, now, old, new in () if overbooked or fails_more else stranded:
         if abs(new - old) > MUCH * max(old, new):
             change = f"stranded {noun(resource)} from {figure(resource, old)} to {figure(resource, new)}"
+            change += " against a rebalance alone" * (old != now)
             text = f"{'cuts' if new < old else 'raises'} {change}"
             gain = (old - new) / max(old, new)
             yield Effect("stranded", new < old, text, (gain, gain))
@@ -144,7 +175,9 @@ def of_starvation(phase: Phase, side: Side) -> Iterator[Effect]:
         yield Effect("never-started", False, f"never starts {more:,} more of the assumed workloads")
     if starts.height:
         merit = starts.height - stops.height
-        yield Effect("never-started", True, f"finds room for {_names(starts)}, which would never start", (merit, merit))
+        yield Effect(
+            "never-started", True, f"finds room for {_names(starts)}, which would otherwise never start", (merit, merit)
+        )
     if (starving := rows.filter("starved", ~pl.col("starved_before"))).height:
         yield Effect("starved", False, f"starves {_names(starving)} for as long as other jobs keep arriving")
     if (fed := rows.filter("starved_before", ~pl.col("starved"), change=changes.SOONER)).height:
@@ -164,6 +197,8 @@ def of_figures(phase: Phase, side: Side) -> Iterator[Effect]:
             continue
         if name == "p50-wait" and abs(value - before) < MUCH * (phase.baseline.summary.wait.mean_started or 0):
             continue  # a median near zero moves by a large share of nothing
+        if name in ("fairness", "utilisation") and abs(value - before) < MUCH / 4 * before:
+            continue
         if name == "utilisation" and cells.get("goodput", own).judgement != own.judgement:
             continue  # the difference is work that is lost anyway
         if phase.clock_held and name in ("preemptions", "utilisation"):
@@ -174,32 +209,33 @@ def of_figures(phase: Phase, side: Side) -> Iterator[Effect]:
         repeated = name in _WAITS and good in said
         said |= {good} if name in _WAITS else set()
         text = "" if repeated else f"{verb} {subject} from {baseline[name].text} to {own.text}"
-        yield Effect(name, good, text, (low, high))
+        yield Effect(name, good, text, (low, high), phase.arrivals_end is not None)
 
 
-def of_groups(phase: Phase, side: Side) -> Iterator[Effect]:
+def of_groups(phase: Phase, side: Side, *, sizes: bool) -> Iterator[Effect]:
     """The team and the job size that lose most, of those that lose much. Seeds are not compared group by group."""
     if side not in phase.changed or phase.by_chance:
         return
-    for grouping, whose in (("size", "jobs of {}"), ("team", "{}")):
+    for grouping, whose in [("size", "jobs of {}")] * sizes + [("team", "{}")]:
         rows, wait, change = phase.groups(grouping), pl.col("mean_wait"), pl.col("change")
         losing = rows.filter(wait.is_finite(), change > MUCH * wait, pl.col("workloads") > 1, position=side.position)
         if losing.height and rows["group"].n_unique() > 1:
             group, after, more = losing.sort("change", "group").select("group", wait, change).row(-1)
             text = f"raises the mean wait of {whose.format(group)} from {duration(after - more)} to {duration(after)}"
-            yield Effect("groups", False, text)
+            yield Effect("groups", False, text, assumed=phase.arrivals_end is not None)
 
 
 def of_workloads(phase: Phase, side: Side) -> Iterator[Effect]:
     """Averages hide those who pay. Where seeds differ, though, one workload's fate may be luck."""
     if side not in phase.changed or phase.by_chance:
         return
-    rows = phase.changed[side].filter(pl.col("change") != changes.STARVES)
+    slight = min(TRIFLE, MUCH * (phase.baseline.summary.wait.mean_started or 0))
+    rows = phase.changed[side].filter(pl.col("change") != changes.STARVES, pl.col("delay").abs() > slight)
     for good, moved in ((True, rows.filter(pl.col("delay") < 0)), (False, rows.filter(pl.col("delay") > 0))):
         if moved.height:
             most = moved.row(moved["delay"].abs().arg_max() or 0, named=True)
             verb, by = "brings forward" if good else "delays", f"{most['name']} by {duration(most['delay'])}"
-            text = f"{verb} {by}" if moved.height == 1 else f"{verb} {moved.height:,} workloads ({by})"
+            text = f"{verb} {by}" if moved.height == 1 else f"{verb} {moved.height:,} workloads, most of all {by}"
             yield Effect("workloads", good, text, (moved.height, moved.height))
 
 

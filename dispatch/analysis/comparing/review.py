@@ -10,7 +10,7 @@ from dispatch.analysis.comparing.effects import GRAVE, ORDER, Effect
 from dispatch.analysis.comparing.figures import NEGLIGIBLE, apart
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.units import joined
+from dispatch.analysis.units import counted, duration, joined
 
 NO_VERDICT = "No verdict: this replays only the Workloads that the cluster has not deleted."
 
@@ -30,6 +30,10 @@ class Account(Struct):
 class Verdict(Struct, rename="camel"):
     headline: str
     trade_off: str
+    # A sentence for each scenario that those two leave out.
+    rest: list[str]
+    # What the figures over time are of, where work is assumed to arrive.
+    basis: str
     # The positions of the scenarios that do best, and lose nothing that matters more than what they gain.
     best: list[int]
     # Chance played a part, and how large a part is not known yet.
@@ -70,46 +74,74 @@ class Review:
         """The phase that says who gains and who loses."""
         return self.timed or self.now
 
+    @property
+    def _arriving(self) -> bool:
+        return bool(self.over_time and self.over_time.arrivals_end)
+
     @cached_property
     def _effects(self) -> dict[Side, list[Effect]]:
         return {side: self._effects_of(side) for side in self.sides[1:]}
 
     def _effects_of(self, side: Side) -> list[Effect]:
         found = list(effects.of_loop(self.phases[-1], side))
+        now = next((each for each in self.now.sides if each.position == side.position), None) if self.now else None
         if side.broken:
-            return found
+            # A loop that is not the scenario's doing leaves what happens at once worth telling.
+            return [*found, *effects.at_once(self.now, now)] if self.now and now and self.sides[0].broken else found
         found += effects.of_karmada(self.phases[-1], side)
         if self.over_time:
             found += effects.of_starvation(self.over_time, side)
-        if self.now:
-            now = next(each for each in self.now.sides if each.position == side.position)
+        passing = []
+        if self.now and now:
             found += effects.at_once(self.now, now)
             if not self.timed:
                 found += effects.of_figures(self.now, now)
             if not any(each.topic == "starved" and not each.good for each in found):
-                found += effects.of_lost_guard(self.now, now)
+                passing = list(effects.of_passing(self.timed, side)) if self.timed and self._arriving else []
+                found += passing or effects.of_lost_guard(self.now, now)
         if self.timed:
-            found += [*effects.of_figures(self.timed, side), *effects.of_groups(self.timed, side)]
+            found += [*effects.of_figures(self.timed, side), *effects.of_groups(self.timed, side, sizes=not passing)]
             gained = any(each.good for each in found)
             found += [each for each in effects.of_workloads(self.timed, side) if not (each.good and gained)]
         return sorted(found, key=lambda each: (ORDER.index(each.topic), not each.good))
 
-    def _phrases(self, side: Side, *, good: bool) -> list[str]:
+    def _told(self, side: Side, *, good: bool) -> list[Effect]:
         found = [each for each in self._effects[side] if each.good == good and each.text]
         # A sentence has room for two: what happens at once, and harm to single workloads, are told first.
         if good:
             found.sort(key=lambda each: (each.topic != "at-once", each.topic == "starved"))
         else:
             found.sort(key=lambda each: each.topic not in (*GRAVE, "at-once", "preempted", "unguarded"))
-        return [each.text for each in found]
+        return found
+
+    def _sentence(self, side: Side, *, leading: bool = False) -> str:
+        """One that leads may be quoted alone, so it says which of its figures rest on assumed work."""
+        gains, costs = self._told(side, good=True)[:2], self._told(side, good=False)
+        costs = costs[: 1 if self._harmful(side) or gains[1:] else 2]
+        first = next((each for each in (*gains, *costs) if each.assumed and leading), None)
+        halves = (
+            joined(each.text + " with assumed arrivals" * (each is first) for each in half) for half in (gains, costs)
+        )
+        return f"{side.label} {', but '.join(filter(None, halves)) or self._nothing(side)}."
 
     def _account(self, side: Side) -> Account:
         if self.survivors_only and not side.broken:
             return Account(side.position, side.label, side.proposed, "", [], [], "")
-        gains, costs = self._phrases(side, good=True), self._phrases(side, good=False)
-        worst = costs[:1] if self._harmful(side) else costs[:2]
-        told = ", but ".join(filter(None, [joined(gains[:2]), joined(worst)])) or self._nothing(side)
-        return Account(side.position, side.label, side.proposed, side.broken, gains, costs, f"{side.label} {told}.")
+        gains, costs = ([each.text for each in self._told(side, good=good)] for good in (True, False))
+        return Account(side.position, side.label, side.proposed, side.broken, gains, costs, self._sentence(side))
+
+    def _basis(self) -> str:
+        if not (self.timed and self.timed.arrivals_end) or self.sides[0].broken:
+            return ""
+        rows = self.timed.baseline.workloads
+        if (assumed := rows.filter("assumed")).is_empty():
+            return ""
+        runtime = assumed["runtime"].sort()[assumed.height // 2]
+        return (
+            f"Figures over time count {counted(rows.height - assumed.height, 'workload')} of the snapshot and "
+            f"{assumed.height:,} assumed ones, which arrive over {duration(self.timed.arrivals_end)} and typically "
+            f"run for {duration(runtime)}."
+        )
 
     def _nothing(self, side: Side) -> str:
         phase = self.detailed or self.phases[-1]
@@ -124,14 +156,12 @@ class Review:
 
     def _harmful(self, side: Side) -> bool:
         """A risk of starvation counts unless a forecast with arrivals has tried it."""
-        tried = self.over_time and self.over_time.arrivals_end
-        grave = GRAVE if tried else (*GRAVE, "unguarded")
+        grave = GRAVE if self._arriving else (*GRAVE, "unguarded")
         return any(each.topic in grave and not each.good for each in self._effects[side])
 
     def _leaders(self) -> list[Side]:
-        """Those that do best on the first topic on which any gains. One that strands or starves work comes last."""
-        gaining = [side for side, found in self._effects.items() if any(each.good for each in found)]
-        field = [side for side in gaining if not self._harmful(side)] or gaining
+        """Of those that lose nothing weightier than what they gain, the best on the first topic on which any gains."""
+        field = [side for side, found in self._effects.items() if found and found[0].good and not self._harmful(side)]
         for topic in ORDER:
             merits = {s: each.merit for s in field for each in self._effects[s] if each.good and each.topic == topic}
             if merits:
@@ -140,13 +170,14 @@ class Review:
                 field = [side for side, merit in merits.items() if not apart(merit, level)]
                 if topic not in GRAVE:
                     break
-        return sorted(field, key=lambda side: (side.proposed, len(self._phrases(side, good=False))))
+        return sorted(field, key=lambda side: (side.proposed, len(self._told(side, good=False))))
 
     @cached_property
     def verdict(self) -> Verdict:
         accounts = {side: self._account(side) for side in self.sides[1:]}
         provisional = any(side.spread_unknown for phase in self.phases for side in phase.sides)
         leaders: list[Side] = []
+        told = list(accounts)
         if self.survivors_only:
             headline = NO_VERDICT
             trade_off = "Finished work is missing, so the load is understated. Use a forecast, or replay a full trace."
@@ -154,20 +185,25 @@ class Review:
             headline, trade_off = "No verdict yet: the dump does not say how long its workloads run.", ""
         else:
             leaders = self._leaders()
-            headline, trade_off = self._words(leaders, accounts)
-        best = [side.position for side in leaders if self._effects[side][0].good and not self._harmful(side)]
-        return Verdict(headline, trade_off, best, provisional, list(accounts.values()))
+            # The gravest news about the others goes with the verdict; the rest is beside their names.
+            others = [side for side in accounts if side not in leaders and self._effects[side]]
+            others.sort(key=lambda side: (not self._harmful(side), not accounts[side].gains))
+            headline, trade_off = self._words(leaders, others[:2], accounts)
+            told = [*leaders, *others[:2]] if len(accounts) > 1 else told
+        rest = [account.sentence for side, account in accounts.items() if side not in told]
+        best = [side.position for side in leaders]
+        return Verdict(headline, trade_off, rest, self._basis(), best, provisional, list(accounts.values()))
 
-    def _words(self, leaders: list[Side], accounts: dict[Side, Account]) -> tuple[str, str]:
+    def _words(self, leaders: list[Side], others: list[Side], accounts: dict[Side, Account]) -> tuple[str, str]:
         if len(accounts) <= 1:
-            return next((each.sentence for each in accounts.values()), "There is no scenario to compare."), ""
-        # The gravest news about the others goes with the verdict; the rest is beside their names.
-        others = [side for side in accounts if side not in leaders and self._effects[side]]
-        others.sort(key=lambda side: (not self._harmful(side), not accounts[side].gains))
-        rest = [accounts[side].sentence for side in others[:2]]
+            sentences = (self._sentence(side, leading=True) for side in accounts)
+            return next(sentences, "There is no scenario to compare."), ""
+        rest = [accounts[side].sentence for side in others]
         if not leaders:
             if self.sides[0].broken:
-                return "No scenario ends the preemption loop.", ""
+                return "No scenario ends the preemption loop.", " ".join(rest)
+            if any(each.gains for each in accounts.values()):
+                return "No scenario is a clear gain: each gain comes at a cost.", " ".join(rest)
             return "No scenario does clearly better than the snapshot as it is.", " ".join(rest)
         first, equals = accounts[leaders[0]], [side.label for side in leaders[1:]]
         if equals:
@@ -175,4 +211,4 @@ class Review:
             rest.insert(
                 0, f"{joined(equals)} {'do' if equals[1:] else 'does'} {'the same' if alike else 'about as well'}."
             )
-        return first.sentence, " ".join(rest)
+        return self._sentence(leaders[0], leading=True), " ".join(rest)

@@ -135,10 +135,9 @@ def _phase_data(phase: Phase) -> dict[str, Any]:
 def paragraphs(review: Review) -> list[str]:
     """What follows the headline."""
     verdict = review.verdict
-    told = f"{verdict.headline} {verdict.trade_off}"
-    lines = [verdict.trade_off, *(each.sentence for each in verdict.scenarios if each.sentence not in told)]
-    lines += [f"{side.label} is broken: {side.broken}" for side in review.sides if side.broken]
-    return list(filter(None, [*lines, PROVISIONAL * verdict.provisional]))
+    lines = [verdict.trade_off, *verdict.rest]
+    lines += [f"{side.label}: {side.broken}" for side in review.sides if side.broken]
+    return list(filter(None, [*lines, verdict.basis, PROVISIONAL * verdict.provisional]))
 
 
 def sections(review: Review) -> Iterator[Section]:

@@ -15,7 +15,7 @@ from dispatch.scenarios import presets
 from dispatch.scenarios.changes import ObjectChange, events, object_changes
 from dispatch.scenarios.deletions import PRUNED_KINDS
 from dispatch.scenarios.editing import Frame, apply_scenario
-from dispatch.scenarios.export import Export, export
+from dispatch.scenarios.export import Export, export, steps_by_hand
 from dispatch.scenarios.proposals import Proposal, nearest_deployable
 from dispatch.snapshots import baseline
 from queues import store
@@ -34,6 +34,7 @@ class Offer(NamedTuple):
     preset: presets.Preset
     changes_nothing: bool
     proposals: list[Proposal]
+    steps: list[str]  # beyond `kubectl apply`
 
 
 class Preview(NamedTuple):
@@ -69,7 +70,9 @@ def offers(snapshot: Snapshot) -> dict[presets.Study, list[Offer]]:
 
 def _offer(preset: presets.Preset, dump: Dump, version: str) -> Offer:
     manifests = presets.build(preset, dump)
-    return Offer(preset, not manifests, nearest_deployable(dump, manifests, version).proposals)
+    proposals = nearest_deployable(dump, manifests, version).proposals
+    restart = ["Restart Kueue."] * any(each.kind == "Configuration" for each in manifests)
+    return Offer(preset, not manifests, proposals, [] if proposals else [*restart, *steps_by_hand(manifests)])
 
 
 def preset_drafts(snapshot: Snapshot, name: str) -> list[Draft]:
@@ -105,9 +108,13 @@ def clone(saved: SavedScenario, created_by: str) -> SavedScenario:
 
 
 def preview(snapshot: Snapshot, scenario: Sequence[Manifest]) -> Preview:
-    """Raises InputError as a run would. Of a large snapshot, the workloads and Nodes are left for the run to check."""
-    dump = store.load(snapshot) if snapshot.quick and snapshot.digest else configuration(snapshot)
-    edited = apply_scenario(dump, scenario, Frame("forecast", configuration_only=not snapshot.quick))
+    """Raises InputError as a run would. Workloads and Nodes are read only for edits to them, and only if few."""
+    dump = configuration(snapshot)
+    edited = apply_scenario(dump, scenario, Frame("forecast", configuration_only=True))
+    beyond = any(each.kind not in {*_CONFIGURATION_KINDS, "Scenario"} for each in scenario)
+    if snapshot.quick and (beyond or "NotChecked" in dict(edited.notes)):
+        dump = store.load(snapshot)
+        edited = apply_scenario(dump, scenario, Frame("forecast"))
     proposals = nearest_deployable(dump, scenario, snapshot.kueue_version).proposals
     notes = list(dict.fromkeys(message for _, message in edited.notes))
     return Preview(object_changes(dump, scenario), list(events(scenario)), proposals, notes)

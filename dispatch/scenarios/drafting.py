@@ -1,22 +1,16 @@
 """A scenario while someone writes it."""
 
-import re
 from collections.abc import Sequence
-
-import yaml
 
 from dispatch.scenarios import edits
 from dispatch.scenarios.editing import Frame, apply_scenario
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump
-from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents
 from queues.manifests.schema.annotations import CLUSTER, RUNTIME
 from queues.manifests.schema.kueue import ResourceFlavor
 from queues.manifests.schema.roles import PRIORITY_CLASS, QUEUE
 from queues.manifests.schema.scenario import scenario_document
-
-_LARGEST_LOCATED = 500_000  # characters
 
 
 class Drafting:
@@ -94,39 +88,3 @@ def job_document(
         "metadata": {"name": name, "namespace": namespace, "labels": labels, "annotations": {RUNTIME: runtime}},
         "spec": {"parallelism": pods, "completions": pods, "template": {"spec": pod}},
     }
-
-
-def line_of(error: InputError, text: str) -> int | None:
-    """Where in a scenario's text an error is, counting from 1."""
-    message = str(error)
-    if stated := re.search(r"\bline (\d+)", message):
-        return int(stated[1])
-    try:
-        documents = list(yaml.compose_all(text, yaml.CSafeLoader)) if len(text) <= _LARGEST_LOCATED else []
-    except yaml.YAMLError:
-        return None
-    for node in documents:
-        kind, name = (_scalar(node, path) for path in (["kind"], ["metadata", "name"]))
-        if kind and (found := re.search(rf"\b{re.escape(kind)} ?(?:\S+/)?{re.escape(name)}: (\S+)", message)):
-            return _descend(node, re.findall(r"(?<=\[)[^\]]+|[^.\[\]:]+", found[1]))[1] + 1
-    return None
-
-
-def _scalar(node: yaml.Node, path: list[str]) -> str:
-    value = _descend(node, path)[0].value
-    return value if isinstance(value, str) else ""
-
-
-def _descend(node: yaml.Node, path: list[str]) -> tuple[yaml.Node, int]:
-    """As far along the path as the text goes, and the line of the last key on the way."""
-    line = node.start_mark.line
-    for part in path:
-        pairs = node.value if isinstance(node, yaml.MappingNode) else []
-        if pair := next((each for each in pairs if each[0].value == part), None):
-            node, line = pair[1], pair[0].start_mark.line
-        elif isinstance(node, yaml.SequenceNode) and part.isdecimal() and int(part) < len(node.value):
-            node = node.value[int(part)]
-            line = node.start_mark.line
-        else:
-            break
-    return node, line

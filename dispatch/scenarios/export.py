@@ -65,7 +65,7 @@ def export(dump: Dump, scenario: Sequence[Manifest], version: str | None = None,
     changes.sort(key=lambda each: _FIRST.index(each.manifest.kind) if each.manifest.kind in _FIRST else len(_FIRST))
     for cluster in dict.fromkeys(change.cluster for change in changes):
         _ClusterExport(result, dump, cluster).add([change for change in changes if change.cluster == cluster])
-    if by_hand := [*_relabelling(deployable), *_manual_steps(deployable)]:
+    if by_hand := steps_by_hand(deployable):
         result.steps += by_hand
         result.undo.insert(0, "First reverse the steps that were not done with a file.")
     theirs = release_of(dump, version) if version or dump.home.has(Controller) else None
@@ -170,6 +170,10 @@ class _ClusterExport:
                 named = identity | patch | {"metadata": identity["metadata"] | patch.get("metadata", {})}
                 component.setdefault("patches", []).append({"patch": to_yaml([named])})
         self.result.files[f"{self.folder}kustomize/kustomization.yaml"] = to_yaml([component])
+
+
+def steps_by_hand(scenario: Sequence[Manifest]) -> list[str]:
+    return [*_relabelling(scenario), *_manual_steps(scenario)]
 
 
 def _relabelling(scenario: Sequence[Manifest]) -> Iterator[str]:

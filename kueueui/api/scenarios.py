@@ -29,6 +29,7 @@ class PresetSerializer(serializers.Serializer[what_if.Offer]):
     summary = serializers.CharField(source="preset.summary")
     proposed = serializers.BooleanField(source="preset.proposed")
     changes_nothing = serializers.BooleanField()
+    steps = serializers.ListField(child=serializers.CharField(), help_text="What it takes beyond `kubectl apply`.")
     proposals = ProposalSerializer(many=True)
 
 

@@ -6,13 +6,16 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+import yaml
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from dispatch.comparisons import delete_comparison
 from dispatch.models import Comparison, SavedScenario
+from dispatch.scenarios.text import with_comments
 from dispatch.snapshots import delete_snapshot
 from kueueui.pages.home import SAMPLES_DIR
+from queues import store
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
 from tests.builders import flavor, job, kube, node, queue, running
@@ -90,6 +93,32 @@ def test_forms_build_on_each_other_and_change_only_what_was_changed(operator, sn
         *("-queueingStrategy:StrictFIFO", "+queueingStrategy:BestEffortFIFO"),
         *("-nominalQuota:'32'", "+nominalQuota:'64'"),
     ]
+
+
+def test_a_form_keeps_the_comments(operator, snapshot):
+    plain = add(operator, snapshot, "ClusterQueueForm", target="gpu-training", strategy="BestEffortFIFO")
+    text = "# Ticket 12\n" + plain.replace("spec:\n", "spec:  # agreed\n  # not for long\n") + "# the end\n"
+    after = add(operator, snapshot, "ClusterQueueForm", text, target="gpu-training", strategy="StrictFIFO")
+    assert after == text.replace("BestEffortFIFO", "StrictFIFO")
+
+
+def test_only_comments_are_carried_over():
+    old = "a: 'x # y'\nb: |\n  # text\n# why\nc: [1, 2]  # both\ngone: 1  # kept\n"
+    new = with_comments(to_yaml([wanted := {"a": "x # y", "b": "# text\n", "c": [1, 2]}]), old)
+    assert yaml.safe_load(new) == wanted
+    assert re.findall("# (\\w+)", new) == ["y", "kept", "text", "why", "both"]
+
+
+def test_a_change_of_configuration_is_previewed_without_the_workloads(operator, snapshot, monkeypatch):
+    monkeypatch.delattr(store, "load")
+    text = add(operator, snapshot, "ClusterQueueForm", target="gpu-training", strategy="BestEffortFIFO")
+    assert len(operator.post(url(snapshot, "edit/preview/"), {"manifests": text}).context["changes"]) == 1
+
+
+def test_a_preset_is_listed_with_what_kubectl_apply_cannot_do(operator, snapshot):
+    loose, split, _ = operator.get(f"/api/snapshots/{snapshot.pk}/presets/").json()[0]["presets"]
+    assert (loose["steps"], len(split["steps"])) == ([], 2)
+    assert "queue-name=gpu-b200" in operator.get(url(snapshot)).text
 
 
 def test_a_form_refuses_what_the_api_would(operator, snapshot):

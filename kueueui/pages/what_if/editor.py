@@ -11,7 +11,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from dispatch import what_if
 from dispatch.comparisons import Draft, read_draft, start_comparison
-from dispatch.scenarios.drafting import Drafting, line_of
+from dispatch.scenarios.drafting import Drafting
+from dispatch.scenarios.text import line_of, with_comments
 from kueueui.access.gate import open_to_viewers
 from kueueui.pages.snapshots import snapshot_page
 from kueueui.pages.what_if import event_forms, object_forms
@@ -124,7 +125,7 @@ def _built(snapshot: Snapshot, text: str, data: Any) -> dict[str, Any]:
         try:
             form.save()
             what_if.preview(snapshot, drafting.manifests())
-            context["new_text"] = to_yaml(drafting.documents)
+            context["new_text"] = with_comments(to_yaml(drafting.documents), text)
         except InputError as error:
             form.add_error(None, error.problem if not error.field else f"{error.field}: {error.problem}")
     return context | {"chosen": chosen, "builder": form}

@@ -1,17 +1,17 @@
 """How long people wait for the server, measured against real processes.
 
-python -m benchmarks.server pages DUMP SCENARIO      click to finished page, in Chromium
+python -m benchmarks.server pages DUMP               upload to overview, and its first What if click, in Chromium
 python -m benchmarks.server import DUMP              upload to ready, and the slowest answer meanwhile
 python -m benchmarks.server workers DUMP SCENARIO    eight replays on one worker and on two (PostgreSQL, Redis)
 """
 
 import argparse
 import os
-import re
 import shutil
 import statistics
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -24,6 +24,13 @@ from tests.support.server import Server  # noqa: E402
 from tests.support.services import Postgres, Redis  # noqa: E402
 
 ROUNDS = 5
+OVERVIEW = "document.querySelector('button[name=preset]')"
+VERDICT = "document.querySelector('.verdict')"
+SETTLED = "document.readyState == 'complete' && !document.querySelector('[data-poll]')"
+DRAWN = (
+    "document.readyState == 'complete' && ![...document.querySelectorAll('[data-chart]:not([data-drawn])')]"
+    ".some((chart) => chart.getBoundingClientRect().top < innerHeight)"
+)
 
 
 def report(what: str, seconds: list[float]) -> None:
@@ -32,31 +39,30 @@ def report(what: str, seconds: list[float]) -> None:
     )
 
 
-def pages(folder: Path, dump: Path, scenario: Path) -> None:
+def pages(folder: Path, dump: Path, scenario: Path | None) -> None:
     from playwright.sync_api import sync_playwright
 
-    done = "document.readyState == 'complete' && !document.querySelector('[data-poll], [data-chart]:not([data-drawn])')"
-    uploads, comparisons = [], []
+    times: defaultdict[str, list[float]] = defaultdict(list)
+
+    def click(what: str, button: str, stages: dict[str, str]) -> None:
+        """By the browser's clock, from the click itself, so that Playwright's own checks do not count."""
+        page.evaluate("addEventListener('click', () => (sessionStorage.clicked = Date.now()), true)")
+        page.locator(button).first.click(no_wait_after=True)
+        for stage, holds in stages.items():
+            elapsed = page.wait_for_function(f"() => {holds} && Date.now() - sessionStorage.clicked", timeout=0)
+            times[f"{what} to {stage}"].append(elapsed.json_value() / 1000)
+
     with Server(folder) as server, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(base_url=server.url)
         page.goto(server.printed_link)
         for _ in range(ROUNDS):
             page.goto("/")
             page.set_input_files("[webkitdirectory]" if dump.is_dir() else "[name=files]", dump)
-            started = time.perf_counter()
-            page.click("#import")
-            page.wait_for_url(re.compile("/snapshots/"), wait_until="commit")
-            page.wait_for_function(f"() => {done}", timeout=0)
-            uploads.append(time.perf_counter() - started)
-
-            snapshot = server.get(f"/api/snapshots/{page.url.split('/')[-2]}/")
-            started = time.perf_counter()
-            path = server.start_comparison(snapshot, {"Change": scenario.read_text()}, "forecast")
-            page.goto(path.removeprefix("/api"), wait_until="commit")
-            page.wait_for_function(f"() => {done}", timeout=0)
-            comparisons.append(time.perf_counter() - started)
-    report("upload to overview", uploads)
-    report("request to comparison", comparisons)
+            click("upload", "#import", {"overview": OVERVIEW, "charts in view": f"{OVERVIEW} && {DRAWN}"})
+            stages = {"verdict": VERDICT, "charts in view": f"{VERDICT} && {DRAWN}"}
+            click("click", "button[name=preset]", stages | {"all seeds": f"{VERDICT} && {SETTLED}"})
+    for what, seconds in times.items():
+        report(what, seconds)
 
 
 def importing(folder: Path, dump: Path, scenario: Path | None) -> None:

@@ -7,11 +7,11 @@ from typing import Literal
 from msgspec import Struct
 
 from dispatch.analysis import runtimes
-from dispatch.analysis.proposals import nearest
+from dispatch.analysis.proposals import STEP_SIZE_SINCE, nearest
 from dispatch.analysis.recorded import recorded_usages
 from dispatch.analysis.run import MODELLED_VERSION, Outcome
 from dispatch.analysis.units import counted, duration, joined
-from dispatch.analysis.versions import deciding_gates, differences, proposed_in
+from dispatch.analysis.versions import deciding_gates, differences, proposed_in, release
 from dispatch.core.site import Site
 from dispatch.scenarios.arrivals import MOST_LOAD, Arrivals
 from queues.manifests.schema import kueue
@@ -220,7 +220,10 @@ def _fleet(outcome: Outcome) -> Iterator[Caveat]:
             f"There is no dump of {joined(unknown)}. Nothing new is placed there, so waits may be overstated and "
             "overflow wrong.",
         )
-    stated = fleet.manager.objects.configuration.multi_kueue.dispatcher_name
+    settings = fleet.manager.objects.configuration.multi_kueue
+    stated = settings.dispatcher_name
+    if settings.incremental_dispatcher_config and outcome.version and release(outcome.version) < STEP_SIZE_SINCE:
+        yield Caveat("NeedsNewerKueue", f"This stepSize needs a newer Kueue. {nearest(ORDERED, outcome.version)}")
     if any(each.proposed for each in fleet.dispatchers.values()):
         yield _proposed(stated or ORDERED, outcome)
     elif stated and not stated.startswith(kueue.GROUP):

@@ -12,8 +12,9 @@ def in_place_of(strategy: str, theirs: Release) -> str:
     if strategy == "StrictFIFOPerFlavor":
         return "BestEffortFIFO, or one ClusterQueue per flavor in a cohort"
     if strategy == "WeightedShare":
-        older = ", after an upgrade to 0.15; until then, one ClusterQueue per team in a cohort"
-        return "UsageBasedAdmissionFairSharing with the same weights" + older * (theirs < USAGE_SHARING_SINCE)
+        if theirs < USAGE_SHARING_SINCE:
+            return "the queue as it is, or one for each team in a cohort; admission fair sharing is on only from 0.15"
+        return "UsageBasedAdmissionFairSharing with the same weights"
     if strategy != ORDERED:
         return "all-at-once dispatch"
     if theirs < STEP_SIZE_SINCE:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from dispatch.analysis.proposals import STEP_SIZE_SINCE, in_place_of
+from dispatch.analysis.proposals import STEP_SIZE_SINCE, USAGE_SHARING_SINCE, in_place_of
 from dispatch.analysis.versions import MODELLED, Release, release
 from dispatch.core.building.gaps import Gaps
 from dispatch.scenarios import edits
@@ -120,10 +120,16 @@ class _Lowering:
             document = edits.set_strategy(document, "BestEffortFIFO")
         if (spec.get("admissionScope") or {}).get("admissionMode") == WEIGHTED_SHARE:
             self.found[WEIGHTED_SHARE] = in_place_of(WEIGHTED_SHARE, self.theirs)
-            document = edits.set_admission_mode(document, BY_USAGE)
-            current = settings.get(cluster) or edits.aimed_at(configuration_of(objects), cluster or SINGLE)
-            if not edits.settings_in(current).get("admissionFairSharing"):
-                settings[cluster] = with_usage_sharing(current, objects)
+            if self.theirs < USAGE_SHARING_SINCE:
+                dumped = objects.find("ClusterQueue", document["metadata"]["name"], "")
+                document = edits.set_spec(
+                    document, admissionScope=dumped and dumped.document()["spec"].get("admissionScope")
+                )
+            else:
+                document = edits.set_admission_mode(document, BY_USAGE)
+                current = settings.get(cluster) or edits.aimed_at(configuration_of(objects), cluster or SINGLE)
+                if not edits.settings_in(current).get("admissionFairSharing"):
+                    settings[cluster] = with_usage_sharing(current, objects)
         if document["kind"] == "MultiKueueConfig" and not all(isinstance(each, str) for each in spec["clusters"]):
             document = plainly_listed(document)
             current = settings.get(cluster) or configuration_of(objects)

@@ -64,8 +64,8 @@ def review_context(
         "review": review,
         "verdict": review.verdict,
         "cards": [
-            {"account": account, "column": columns[side.position], "proposals": side.caveats("ProposedStrategy")}
-            | {"deployable": side.about.get("proposals")}
+            {"account": account, "column": columns[side.position], "deployable": side.about.get("proposals")}
+            | {"proposals": side.caveats("ProposedStrategy") + side.caveats("NeedsNewerKueue")}
             for side, account in zip(sides[1:], review.verdict.scenarios, strict=True)
         ],
         "flavor_colors": colors(sides[0].table("quota")["flavor"].unique()),

@@ -7,7 +7,8 @@ from dispatch.analysis.costs import costs
 from dispatch.analysis.fleet import fleet_figures
 from dispatch.analysis.metrics import summary
 from dispatch.analysis.shares import shares
-from tests.builders import GPU, configuration, flavor, job, manager, outcome_of, running, simulate
+from dispatch.analysis.views import fleet_table
+from tests.builders import GPU, configuration, flavor, job, manager, outcome_of, queue, running, simulate
 from tests.fleets.fleet import PREEMPTS, incremental, jobs, placed, ranked, worker, workers
 from tests.fleets.teams import PREEMPTING, WEIGHTED, shared, team
 
@@ -70,7 +71,7 @@ BY_USAGE = configuration(admissionFairSharing={"usageHalfLifeTime": "1h"}) + sha
 
 
 @pytest.mark.parametrize(
-    ("queue", "label", "at_50", "at_100"),
+    ("sharing", "label", "at_50", "at_100"),
     [
         (shared(8), "No sharing", 0, 0),
         (BY_USAGE, "Admission fair sharing", 0, 1),
@@ -78,9 +79,9 @@ BY_USAGE = configuration(admissionFairSharing={"usageHalfLifeTime": "1h"}) + sha
         (shared(8, **PREEMPTING), "WeightedShare with preemption (proposed)", 0.75, 0.75),
     ],
 )
-def test_a_heavy_queue_that_joins_late_is_measured_alike_under_every_mode(queue, label, at_50, at_100):
+def test_a_heavy_queue_that_joins_late_is_measured_alike_under_every_mode(sharing, label, at_50, at_100):
     (found,) = shares(
-        outcome_of(queue, team("light", 24), team("heavy", 24, 3, at=50), team("idle", 0, 9), mode="replay")
+        outcome_of(sharing, team("light", 24), team("heavy", 24, 3, at=50), team("idle", 0, 9), mode="replay")
     )
     heavy, light = found.local_queues
     assert (found.label, found.times[:3]) == (label, [0, 50, 100])
@@ -111,3 +112,32 @@ def test_the_recorded_past_is_drawn_and_counts_in_no_figure():
         [1, 0, 0.25],
         1,
     )
+
+
+LENT = shared(4, cohort="all") + queue("other", 12, cohort="all") + running("other/big", 12)
+
+
+@pytest.mark.parametrize(
+    ("parts", "shortfalls"),
+    [
+        (LENT + team("a", 2) + team("b", 8, at=1), [0, 0]),
+        (LENT + team("a", 4) + team("b", 8, at=1), [0, 2 / 16]),
+        (shared(8, **WEIGHTED) + team("a", 8, 3, most=2) + team("b", 8), [0, 0]),
+    ],
+)
+def test_a_team_is_short_only_of_what_other_teams_hold(parts, shortfalls):
+    (found,) = shares(outcome_of(parts))
+    assert [each.shortfall for each in found.local_queues] == shortfalls
+    assert found.headline.startswith("No LocalQueue") == (not any(shortfalls))
+
+
+@pytest.mark.parametrize(("room", "said"), [(1, True), (0, False)])
+def test_a_table_that_met_a_race_says_that_it_is_of_one_seed(room, said):
+    found = fleet_figures(outcome_of(AB, jobs(1), workers=workers(a=1, b=room)))
+    assert ("one seed" in fleet_table([""], [found]).note) == said
+
+
+@pytest.mark.parametrize(("version", "too_old"), [("0.19.2", False), ("0.18.3", True)])
+def test_a_step_size_on_an_older_kueue_names_what_that_accepts(version, too_old):
+    caveats = simulate(AB, workers=workers(a=1, b=1), scenario=incremental(), version=version).caveats
+    assert ("Nearest in Kueue 0.18.3: all-at-once" in caveats.get("NeedsNewerKueue", "")) == too_old

@@ -2,7 +2,10 @@ from random import Random
 
 import pytest
 
-from tests.builders import GPU, job, replay, simulate
+from dispatch.scenarios.presets import scenarios_for
+from dispatch.scenarios.proposals import nearest_deployable
+from queues.manifests.errors import InputError
+from tests.builders import GPU, dump_of, job, replay, simulate
 from tests.fleets.teams import PREEMPTING, WEIGHTED, holding, shared, team
 
 
@@ -79,3 +82,16 @@ def test_with_full_backlogs_no_team_could_take_a_unit_and_be_fairer(seed):
     held = holding(result)
     assert held.total() == gpus and not result.livelock
     assert max((held[name] - 1) / weights[name] for name in weights) <= min(held[n] / weights[n] for n in weights)
+
+
+def test_a_minimum_above_the_maximum_is_refused():
+    with pytest.raises(InputError, match=r"a/main.*nvidia\.com/gpu is above kueueui/max"):
+        simulate(shared(8, **WEIGHTED), team("a", 1, least=4, most=2))
+
+
+@pytest.mark.parametrize(("version", "has_it"), [("0.15.0", True), ("0.14.4", False)])
+def test_admission_fair_sharing_stands_in_only_where_kueue_has_it_on(version, has_it):
+    dump = dump_of(shared(8), team("a", 1))
+    ((_, scenario),) = scenarios_for("weighted-share", dump)
+    text = b"".join(each.raw for each in nearest_deployable(dump, scenario, version).manifests).decode()
+    assert ("admissionMode" in text, "resourceWeights" in text) == (has_it, has_it)

@@ -20,7 +20,7 @@ from queues import store
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents
-from queues.manifests.schema.annotations import TIMEOUT
+from queues.manifests.schema.annotations import THRESHOLD, TIMEOUT
 from queues.manifests.schema.configuration import ORDERED
 from queues.models import Snapshot
 
@@ -57,11 +57,14 @@ def start_timeout_sweep(comparison: Comparison, *, created_by: str = "") -> Swee
     configs = [Target.of(*key) for key in store.keys(snapshot) if key.kind == "MultiKueueConfig"]
     if not configs:
         raise InputError("This snapshot has no MultiKueueConfig, so there is no dispatcher to try.")
-    ordered = edits.set_dispatcher(configuration_of(configuration(snapshot).home), ORDERED)
+    home = configuration(snapshot).home
+    ordered = edits.set_dispatcher(configuration_of(home), ORDERED)
+    has_threshold = any(THRESHOLD in each.value.metadata.annotations for each in home.manifests("MultiKueueConfig"))
+    name = "the ordered dispatcher" + " with no threshold" * (not has_threshold)
     # With the clock held no timeout ever passes.
     mode = Mode.FORECAST if comparison.mode == Mode.NOW else comparison.mode
     scenario = from_documents([ordered], "ordered")
-    return _start(comparison, "the ordered dispatcher", scenario, configs, TIMEOUT, TIMEOUTS, mode, created_by)
+    return _start(comparison, name, scenario, configs, TIMEOUT, TIMEOUTS, mode, created_by)
 
 
 @transaction.atomic

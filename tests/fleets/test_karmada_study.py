@@ -1,0 +1,51 @@
+"""Karmada's four strategies side by side."""
+
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from dispatch.analysis import run
+from dispatch.analysis.report import build_report
+from dispatch.analysis.tables.bindings import binding_working
+from dispatch.scenarios.presets import scenarios_for
+from kueueui.pages.home import SAMPLES_DIR
+from tests.builders import dump_of, outcome_of
+from tests.fleets.karmada import DYNAMIC, members, propagated
+
+ROOM = members(a=6, b=12, c=18)
+WEIGHTS = [{"targetCluster": {"clusterNames": [name]}, "weight": weight} for name, weight in [("a", 3), ("b", 1)]]
+BOTH = {"replicaScheduling": {"weightPreference": {"dynamicWeight": "AvailableReplicas", "staticWeightList": WEIGHTS}}}
+SPILLS = {"affinityName": "home", "clusterNames": ["a"], "overflowAffinities": [{"affinityName": "rest"}]}
+
+
+@pytest.mark.parametrize(
+    ("work", "static"),
+    [
+        (propagated("app", 12, activationPreference="Lazy"), {"a": 4, "b": 4, "c": 4}),
+        (propagated("app", 12, BOTH), {"a": 9, "b": 3}),
+        (propagated("app", 12, DYNAMIC | {"clusterAffinities": [SPILLS]}), {"a": 12}),
+    ],
+)
+def test_the_study_and_a_bindings_page_agree_on_each_strategy(work, static):
+    dump = dump_of(ROOM, work)
+    studied = {
+        title: run.simulate(dump, scenario, run.RunOptions()).placements[0].clusters
+        for title, scenario in scenarios_for("karmada", dump)
+    }
+    working = binding_working(build_report(outcome_of(ROOM, work)).tables.__getitem__, "web/app-deployment")
+    assert studied == {each.title: each.replicas for each in working.strategies}
+    assert studied["Static weights"] == static
+
+
+def test_an_edit_of_a_lazy_policy_leaves_a_binding_that_the_input_lacks_as_it_was():
+    _, duplicating = propagated("app", 12, {}, activationPreference="Lazy")
+    outcome = outcome_of(ROOM, propagated("app", 12, activationPreference="Lazy"), scenario=[duplicating])
+    assert [each.clusters for each in outcome.placements] == [{"a": 2, "b": 4, "c": 6}]
+
+
+def test_a_strategy_gets_no_credit_for_what_a_rebalance_does_alone():
+    call_command("compare", str(SAMPLES_DIR / "karmada"), "--preset", "karmada", stdout=(out := StringIO()))
+    assert "cuts stranded" not in out.getvalue()
+    assert "raises stranded CPUs from 7.68 to 28.2 against a rebalance alone" in out.getvalue()
+    assert "moves 11 replicas once rebalanced" in out.getvalue()

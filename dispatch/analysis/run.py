@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,6 @@ from queues.manifests.dump import Dump, Objects
 from queues.manifests.kinds import KIND_NAMES
 from queues.manifests.schema.base import Status
 from queues.manifests.schema.configuration import Controller
-from queues.manifests.schema.workload import Workload as WorkloadObject
 
 if TYPE_CHECKING:
     from dispatch.core.fleet.karmada import Placement
@@ -183,15 +183,16 @@ def _with_jobs(objects: Objects, edited: Edited | None, links: "dict[tuple[str, 
 def time_span(dump: Dump) -> tuple[int | None, int]:
     """When the first Workload was created, and the latest timestamp of all; in seconds since 1970."""
     if "time span" not in dump.derived:
-        created, times = [], []
+        created: list[datetime] = []
+        times: list[datetime] = []
         for objects in dump.clusters.values():
-            created += [time for each in objects.all(WorkloadObject) if (time := each.metadata.creation_timestamp)]
-            for manifest in objects:
-                value = manifest.value
-                if manifest.kind != "Workload" and value.metadata.creation_timestamp:
-                    times.append(value.metadata.creation_timestamp)
-                if isinstance(status := getattr(value, "status", None), Status):
-                    times += [time for each in status.conditions if (time := each.last_transition_time)]
+            for kind, manifests in objects.by_kind.items():
+                values = [manifest.value for manifest in manifests.values()]
+                stamps = [time for value in values if (time := value.metadata.creation_timestamp)]
+                (created if kind == "Workload" else times).extend(stamps)
+                statuses = [status for value in values if (status := getattr(value, "status", None))]
+                conditions = (each for status in statuses if isinstance(status, Status) for each in status.conditions)
+                times += [each.last_transition_time for each in conditions if each.last_transition_time]
         latest = max(created + times, default=None)
         dump.derived["time span"] = (
             int(min(created).timestamp()) if created else None,

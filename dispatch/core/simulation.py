@@ -51,7 +51,8 @@ class Simulation:
             sources = site.objects.all(WorkloadObject)
             if self.fleet and site is not self.home:
                 sources = self.fleet.without_copies(site, sources)
-            site.workloads = sorted(map(site.create, sources), key=attrgetter("created", "uid"))
+            site.workloads = sorted(map(site.create, sources), key=attrgetter("uid"))
+            site.workloads.sort(key=attrgetter("created"))
             self.clock.eviction_budget += _EVICTIONS_PER_WORKLOAD * len(sources)
         self._arrivals: list[tuple[Workload, Site]] = []  # the next is last
         self._samples: list[tuple[int, int, Site, int]] = []

@@ -20,7 +20,6 @@ class Entry:
 
     workload: Workload
     queue: ClusterQueue
-    picks: tuple[Option, ...]
     grant: Grant
     mode: int  # REFUSED, FITS, or WAITS for "needs victims"
     level: int
@@ -83,7 +82,7 @@ def _assign(workload: Workload, plan: Plan, memory: Memory | None, allowed: Sequ
             for account, amount in option.charges:
                 taken[account] = taken.get(account, 0) + amount
     grant = plan.grant(picks)
-    entry = Entry(workload, queue, picks, grant, mode, max(levels), stops if any(stops) else None)
+    entry = Entry(workload, queue, grant, mode, max(levels), stops if any(stops) else None)
     if mode != REFUSED and grant.to_place != ():
         _place(entry, contested)
     elif mode == WAITS:
@@ -139,11 +138,8 @@ def judge_quickly(workload: Workload, shape: Shape, step: Step) -> Entry | None:
                 level = max(level, account.borrow_level(amount))
         else:
             if level >= 0 and queue.first_fit_wins:
-                picks = (option,)
-                grant = shape.plan.grants.get(picks) or shape.plan.grant(picks)
+                grant = option.grant = option.grant or shape.plan.grant((option,))
                 if grant.to_place == ():
-                    return Entry(
-                        workload, queue, picks, grant, FITS, level, (option.resume,) if option.resume else None
-                    )
+                    return Entry(workload, queue, grant, FITS, level, (option.resume,) if option.resume else None)
             hopeful = True
     return judge(workload, shape) if hopeful else None

@@ -211,7 +211,7 @@ class _Scratch:
         self.restore_victims()
         assert entry.workload.shape
         entry.queue.tree.cache.clear()
-        again = judge(entry.workload, entry.workload.shape, None, [pick.flavor.bit for pick in entry.picks])
+        again = judge(entry.workload, entry.workload.shape, None, [pick.flavor.bit for pick in entry.grant.picks])
         entry.queue.tree.cache.clear()
         entry.grant, entry.mode, entry.level, entry.memory = again.grant, again.mode, again.level, again.memory
         entry.victims, entry.placements = again.victims, again.placements

@@ -128,8 +128,8 @@ class Examiner:
                 else _ineligible(plan, step, flavor)
                 for flavor in step.considered
             ] or [FlavorVerdict(name, "", "NotCovered", sorted(step.requests))]
-            if index < len(entry.picks) and entry.picks[index].flavor in options:
-                _note_search(found[entry.picks[index].index], entry)
+            if index < len(entry.grant.picks) and entry.grant.picks[index].flavor in options:
+                _note_search(found[entry.grant.picks[index].index], entry)
             best = min(found, key=lambda each: (not each.chosen, each.distance))
             for option in step.options:
                 if option.flavor.name == best.flavor:

@@ -24,6 +24,7 @@ class Option:
     # While the root's count of releases stays at this number, the option is known to be out of reach.
     blocked_root: Account | None = None
     blocked_at: int = -1
+    grant: Grant | None = None  # where this is the plan's only step
 
 
 @dataclass(slots=True, eq=False)
@@ -53,6 +54,7 @@ class Grant:
     request: Charges  # what the scheduler tests
     charges: Charges  # what is held afterwards: less where a partial admission ignored reclaimable pods
     flavors: int
+    picks: tuple[Option, ...] = ()
     pairs: int = 0
     to_place: tuple[PlacementRequest, ...] | None = ()  # None where no single topology flavor was given
     to_place_later: tuple[PlacementRequest, ...] = ()
@@ -156,7 +158,7 @@ class Plan:
                         held[account] = held.get(account, 0) + each * min(count, pod_set.count)
         pod_sets = tuple([PodSetGrant(each.name, self.counts[each], given[each]) for each in given])
         charges = tuple(request.items())
-        grant = Grant(pod_sets, charges, charges if held == request else tuple(held.items()), mask)
+        grant = Grant(pod_sets, charges, charges if held == request else tuple(held.items()), mask, picks)
         to_place = [each for each in given if self.counts[each] and wants_placement(self.queue, each)]
         if to_place:
             grant.to_place = placement_requests([(each, self.counts[each], flavors[each]) for each in to_place])

@@ -82,25 +82,47 @@ class Tree:
         self.has_topology = False
 
 
+@dataclass(slots=True, eq=False, init=False, repr=False)
 class ClusterQueue(Node):
+    spec: ClusterQueueSpec
+    rules: Rules
     tree: Tree
     line: Line
+    groups: list[ResourceGroup]
+    checks: list[Check]
+    inactive: Obstacle | None
+    sharing: Sharing | None
+    local_queues: list[LocalQueue]
+    only_topology_flavors: bool
+
+    shapes: dict[Hashable, Shape]
+    running: list[Admission]  # every reservation, in victim order
+    resting: list[Workload]  # in back-off: they have a position, but are not in line
+    sticky: Workload | None
+    pending: int
+    generation: int  # counts reservations and releases
+
+    # The policies of the spec, as the questions that a cycle asks.
+    preempts_own: bool
+    preempts_equals: bool
+    preempts_for_share: bool
+    reclaims: bool
+    reclaims_any: bool
+    borrows_by_preempting: bool
+    may_preempt_to_borrow: bool
+    stops_to_borrow: bool
+    stops_to_preempt: bool
+    level_before_grade: bool
+    any_fit_wins: bool
+    first_fit_wins: bool
 
     def __init__(self, name: str, spec: ClusterQueueSpec, rules: Rules) -> None:
-        super().__init__(name, spec.weight)
-        self.spec = spec
-        self.rules = rules
-        self.groups: list[ResourceGroup] = []
-        self.checks: list[Check] = []
-        self.inactive: Obstacle | None = None
-        self.sharing: Sharing | None = None
-        self.local_queues: list[LocalQueue] = []
-        self.shapes: dict[Hashable, Shape] = {}
-        self.running: list[Admission] = []  # every reservation, in victim order
-        self.resting: list[Workload] = []  # in back-off: they have a position, but are not in line
-        self.sticky: Workload | None = None
-        self.pending = 0
-        self.generation = 0  # counts reservations and releases
+        Node.__init__(self, name, spec.weight)
+        self.spec, self.rules = spec, rules
+        self.groups, self.checks, self.local_queues = [], [], []
+        self.shapes, self.running, self.resting = {}, [], []
+        self.inactive = self.sharing = self.sticky = None
+        self.pending = self.generation = 0
         self.only_topology_flavors = False
 
         preemption, fungibility = spec.preemption, spec.flavor_fungibility

@@ -126,6 +126,19 @@ def fit(charges: Charges) -> bool:
 class Node:
     """A cohort, or the quota side of a ClusterQueue."""
 
+    __slots__ = (
+        "_borrowing",
+        "_listed",
+        "accounts",
+        "active",
+        "children",
+        "height",
+        "luck",
+        "name",
+        "parent",
+        "weight",
+    )
+
     def __init__(self, name: str, weight: float = 1.0) -> None:
         self.name = name
         self.weight = weight

@@ -31,6 +31,7 @@ class BestEffortLine(Line):
     def __init__(self, queue: ClusterQueue) -> None:
         super().__init__(queue)
         self.tree = queue.tree
+        self.sticks_first = queue.sharing is None  # a LocalQueue's standing comes before stickiness
         self.by_owner: dict[Shape | Workload | None, Lane] = {}
         self.lanes: list[Lane] = []  # by place
         self.cursor = 0  # every lane before it is parked
@@ -101,10 +102,8 @@ class BestEffortLine(Line):
             self.cursor -= 1
 
     def head(self) -> Workload | None:
-        sticky = self.queue.sticky
-        return sticky if sticky is not None and self.is_ready(sticky) else self.first_ready()
-
-    def first_ready(self) -> Workload | None:
+        if self.sticks_first and (sticky := self.queue.sticky) is not None and self.is_ready(sticky):
+            return sticky
         wakes, lanes, index = self.tree.wakes, self.lanes, self.cursor
         if self.wakes != wakes:
             self.wakes, index = wakes, 0

@@ -110,7 +110,7 @@ class SharedBestEffortLine(BestEffortLine):
         sticky = self.queue.sticky
         if sticky and not (self.is_ready(sticky) and self._is_allowed(sticky)):
             sticky = None
-        first = self.first_ready()
+        first = super().head()
         if first and not self._is_allowed(first):
             # A LocalQueue with a maximum has shapes of its own, so passing over a lane passes over nobody else.
             firsts = (lane.workloads[0] for lane in islice(self.lanes, self.cursor + 1, None))

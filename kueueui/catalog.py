@@ -22,6 +22,7 @@ from queues.models import Snapshot
 
 Row = dict[str, Any]
 T = TypeVar("T")
+_IN_QUEUE_ORDER = "state,cluster,cluster_queue,position,-created"
 EVERY = pl.lit(True)
 # Up to this many ClusterQueues, the tree of cohorts lists them too.
 MOST_LEAVES = 60
@@ -90,9 +91,14 @@ class Catalog:
     def _list(self, rows: pl.DataFrame, search: str, sort: str, **filters: str) -> Listing:
         return Listing(rows, self.query, search=search.split(), filters=_CLUSTER | filters, sort=sort)
 
-    def workloads(self, where: pl.Expr = EVERY, sort: str = "state,cluster,cluster_queue,position,-created") -> Listing:
+    def workloads(self, where: pl.Expr = EVERY, sort: str = _IN_QUEUE_ORDER) -> Listing:
         """By `state`, `why`, `cluster_queue`, `namespace`, `flavors` or `cluster`. `q` also finds jobs and pods."""
-        rows = self.derived(inventory.workloads, self.resource).filter(where)
+        return self._workload_list(self.derived(inventory.workloads, self.resource).filter(where), sort)
+
+    def workloads_of_queue(self, cluster: str, name: str) -> Listing:
+        return self._workload_list(self.derived(inventory.queue_workloads, self.resource, cluster, name))
+
+    def _workload_list(self, rows: pl.DataFrame, sort: str = _IN_QUEUE_ORDER) -> Listing:
         search = "name namespace job pod_names local_queue cluster_queue"
         filters = {"state": "State", "why": "Reason", "cluster_queue": "ClusterQueue", "namespace": "Namespace"}
         return self._list(rows, search, sort, **filters, flavors="Flavor")

@@ -66,6 +66,15 @@ def workloads(table: Tables, resource: str, where: pl.Expr | None = None) -> pl.
     )
 
 
+def queue_workloads(table: Tables, resource: str, cluster: str, name: str) -> pl.DataFrame:
+    """Those of one ClusterQueue. A worker's also has the manager's workloads that run or wait there."""
+    own = (pl.col("cluster") == cluster) & (pl.col("cluster_queue") == name)
+    placed_here = table("admissions").filter(own, "is_copy", pl.col("until").is_null())["workload"]
+    stored = table("workloads").update(table("copies").filter(own), on="id")
+    stored = stored.filter(own | pl.col("id").is_in(placed_here.implode()))
+    return workloads(lambda wanted: stored if wanted == "workloads" else table(wanted), resource)
+
+
 def totals(quota: pl.DataFrame, *by: str) -> pl.DataFrame:
     """Rows of `quota` added up. A cohort's row repeats what its queues use, so only its own quota counts."""
     of_queues = ("used", "borrowed")

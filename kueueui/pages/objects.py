@@ -44,9 +44,7 @@ def cluster_queue(request: HttpRequest, catalog: Catalog, cluster: str, name: st
     if row is None:
         return missing(request, catalog, "ClusterQueue", name)
     own = _equal(cluster=cluster, cluster_queue=name)
-    # A worker's queue also runs the manager's workloads.
-    placed_here = catalog.table("admissions").filter(own, "is_copy", pl.col("until").is_null())["workload"]
-    listing = catalog.workloads(own | pl.col("id").is_in(placed_here.implode()))
+    listing = catalog.workloads_of_queue(cluster, name)
     local_queues = catalog.table("local_queues").filter(own).sort("pending", "namespace", descending=[True, False])
     quota = catalog.quota(_equal(cluster=cluster, node=name) & IS_QUEUE)
     return show(
@@ -55,7 +53,7 @@ def cluster_queue(request: HttpRequest, catalog: Catalog, cluster: str, name: st
         "objects/cluster_queue",
         listing,
         row=row,
-        copies=row["pending"] - listing.table["position"].count(),
+        copies=catalog.table("copies").filter(own).height,
         local_queues=local_queues.head(MOST_NAMED).to_dicts(),
         more_local_queues=max(0, local_queues.height - MOST_NAMED),
         quota=catalog.quota_of("ClusterQueue", row),

@@ -76,16 +76,28 @@ ADMISSIONS = {
     "raced": bool,
     "round_wait": int,
 }
+# The manager's workloads as they wait in a worker's queue. The columns are those of `workloads`.
+COPIES = {
+    "id": int,
+    "cluster": str,
+    "cluster_queue": str,
+    "state": str,
+    "position": int,
+    "reason": int,
+    "eligible": str,
+}
 GRANTS = {"grant": int, "flavor": str, "resource": str, "amount": float}
 
 
 def tables(outcome: Outcome) -> dict[str, pl.DataFrame]:
     builder = _Builder(outcome)
     workloads, admissions = frame(WORKLOADS, builder.workloads()), frame(ADMISSIONS, builder.admissions())
+    copies = frame(COPIES, builder.copies())
     reasons = [(number, outcome.reasons.word(cause)) for cause, number in builder.causes.items()]
     return {
         "workloads": workloads,
         "admissions": admissions,
+        "copies": copies,
         "reasons": frame(
             REASONS,
             [
@@ -131,10 +143,6 @@ class _Builder:
         outcome, source, demand, shape = self.outcome, workload.source, workload.demand, workload.shape
         if demand not in self.demands:
             self.demands[demand] = (len(self.demands), demand.pods, amounts(demand.totals))
-        if shape and shape not in self.flavors:
-            self.flavors[shape] = " ".join(
-                dict.fromkeys(each.flavor.name for step in shape.plan.steps for each in step.options)
-            )
         admissions = workload.admissions
         last = admissions[-1] if admissions else None
         ran_on, grant = (
@@ -144,9 +152,7 @@ class _Builder:
             self.flavors[grant] = " ".join(
                 dict.fromkeys(name for each in grant.pod_sets for name in each.flavors.values())
             )
-        reason = None
-        if workload.state in (PENDING, RESERVED):
-            reason = self.causes.setdefault(outcome.reasons.causes.of(workload), len(self.causes))
+        reason = self._reason(workload) if workload.state in (PENDING, RESERVED) else None
         key = (workload.namespace, workload.name)
         link = outcome.jobs.get(key)
         job = link or job_of(source)
@@ -168,7 +174,7 @@ class _Builder:
             recorded_state(source),
             self.places.get(workload),
             *self.demands[demand],
-            self.flavors[shape],
+            self._eligible(shape),
             self.flavors[grant],
             ran_on,
             reason,
@@ -184,6 +190,22 @@ class _Builder:
             workload.runtime_source,
             key in outcome.edited.assumed,
         )
+
+    def _eligible(self, shape: Shape | None) -> str:
+        if shape and shape not in self.flavors:
+            self.flavors[shape] = " ".join(
+                dict.fromkeys(each.flavor.name for step in shape.plan.steps for each in step.options)
+            )
+        return self.flavors[shape]
+
+    def _reason(self, workload: Workload) -> int:
+        return self.causes.setdefault(self.outcome.reasons.causes.of(workload), len(self.causes))
+
+    def copies(self) -> Iterator[tuple[object, ...]]:
+        for copy, position in self.places.items():
+            if copy.offer and copy.offer.is_open and (shape := copy.shape):
+                where = (shape.queue.rules.cluster, shape.queue.name)
+                yield self._id(copy), *where, PENDING, position, self._reason(copy), self._eligible(shape)
 
     def _id(self, workload: Workload) -> int | None:
         return self.ids.get(workload.offer.original if workload.offer else workload)

@@ -77,7 +77,8 @@ def caveats(outcome: Outcome) -> list[Caveat]:
 
         home = outcome.edited.clusters[outcome.dump.home_name]
         found += [Caveat(code, message, "placement") for code, message in karmada.caveats(home, outcome.placements)]
-    return list(dict.fromkeys(found))
+    # Pages fold away all but the first.
+    return sorted(dict.fromkeys(found), key=lambda each: each.code != "WorkerUnknown")
 
 
 def _gaps(site: Site, outcome: Outcome) -> Iterator[Caveat]:

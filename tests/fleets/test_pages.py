@@ -9,8 +9,8 @@ from django.urls import reverse
 
 from dispatch.snapshots import baseline
 from kueueui.links import Links
-from tests.builders import configuration, files_of, local_queue, manager, queue
-from tests.fleets.fleet import BY_WEIGHT, incremental, jobs, workers
+from tests.builders import configuration, files_of, job, local_queue, manager, queue
+from tests.fleets.fleet import BY_WEIGHT, incremental, jobs, worker, workers
 from tests.fleets.karmada import binding, members
 from tests.fleets.teams import WEIGHTED, shared, team
 from tests.support.work import compare, import_snapshot
@@ -39,6 +39,7 @@ def test_dispatchers_are_compared_with_the_spread_of_a_race_and_the_proposed_one
     page = text(viewer, comparison.get_absolute_url())
     assert page.index("Where the work goes") < page.index("The moment it is applied")
     assert "seeds, " in page and "Dynamic weight (proposed)" in page and "Nearest in Kueue" in page
+    assert "no dump of unseen, so no run places" in page
     run = comparison.columns[2].run
     assert "Nearest in Kueue" in text(viewer, f"/snapshots/{run.snapshot_id}/fleet/?run={run.pk}")
     assert viewer.get(f"/api/runs/{run.pk}/views/").json()["fleet"]["dispatchers"][0]["nearest"]
@@ -100,3 +101,14 @@ def test_the_commands_print_the_same_tables(sample, study, row):
     for command in (["simulate"], ["compare", "--preset", study, "--one-seed"]):
         call_command(*command, SAMPLES / sample, stdout=(out := StringIO()))
         assert any(line.startswith(row) for line in out.getvalue().splitlines())
+
+
+def test_a_workers_queue_lists_the_copies_that_wait_in_it_in_order(viewer):
+    fleet = {"a": worker(1, job("team/busy", at=-9), job("team/own", at=-5))}
+    snapshot = import_snapshot(dict(files_of(manager("team", ["a"]), jobs(2), workers=fleet)))
+    response = viewer.get(f"/snapshots/{snapshot.pk}/cluster-queues/a/team/")
+    listed = response.context["listing"].table.drop_nulls("position").sort("position")
+    assert listed.select("name", "position").rows() == [("own", 0), ("job-00", 1), ("job-01", 2)]
+    assert listed["code"].to_list() == ["InsufficientQuota"] * 3
+    followed = viewer.get(f"/snapshots/{snapshot.pk}/workloads/a/team/job-00/", follow=True)
+    assert followed.context["row"]["cluster"] == "manager"

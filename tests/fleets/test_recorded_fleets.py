@@ -87,3 +87,14 @@ def test_a_scenario_that_deletes_a_workload_frees_its_worker():
     deletion = scenario_document("delete", edits=[{"deleteWorkloads": {"workloads": {"names": ["x"]}}}])
     parts = manager("team", ["a"]), placed("team/x", 4, "a"), job("team/next", 4)
     assert simulate(*parts, workers=fleet, scenario=[deletion]).named("running") == {"next"}
+
+
+def test_the_second_that_it_took_to_make_a_copy_is_no_wait_for_a_round():
+    work = placed("team/x", 1, "a", at=-400) + placed("team/y", 1, "b", at=-400)
+    copies = {"a": running("team/x", at=-399, meta=COPY), "b": running("team/y", at=-100, meta=COPY)}
+    outcome = outcome_of(ABC, work, workers={name: worker(1, copy) for name, copy in copies.items()}, at=0)
+    assert summary(outcome).dispatch_wait == 300 / 2
+
+
+def test_a_worker_with_no_dump_is_the_first_caveat():
+    assert next(iter(simulate(ABC, workers=workers(a=1), version="0.17.0").caveats)) == "WorkerUnknown"

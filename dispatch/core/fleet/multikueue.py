@@ -22,6 +22,8 @@ from queues.manifests.schema.workload import WorkloadStatus
 
 ORIGIN = "kueue.x-k8s.io/multikueue-origin"
 _WORKER_LOST_TIMEOUT = 900
+# Seconds that a real manager may take to make a copy, which are no wait for a round.
+_COPYING_TIME = 10
 # Before Kueue 0.13, only the check's message names the winner.
 _WINNER_IN_MESSAGE = re.compile(r'reservation on "([^"]+)"')
 
@@ -144,7 +146,8 @@ class Fleet:
             for name, source in copies.items():
                 copy = offer.copies[name] = self.sites[name].create(_with_priority_of(original, source))
                 copy.offer = offer
-                offer.nominated[self._worker(name).name] = copy.created
+                in_first_round = copy.created - offer.opened_at <= _COPYING_TIME
+                offer.nominated[self._worker(name).name] = offer.opened_at if in_first_round else copy.created
                 if (held := loading.load(self.sites[name], copy)) and held.until is None:
                     loading.resume(self.sites[name], held)
             if admission.at is None:

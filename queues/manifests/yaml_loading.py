@@ -109,5 +109,11 @@ def _check_cost(text: bytes, budget: AliasBudget) -> None:
                 budget.left -= sizes.get(event.anchor, 0)
                 if budget.left < 0:
                     raise InputError(f"its YAML aliases expand to more than {limits.MAX_ALIASED_NODES:,} values")
-    except yaml.YAMLError:
-        return  # the loader stops at the same place, and says why
+    # What could not be counted must not be loaded: the loader may get further than this parser did.
+    except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):
+            raise too_deep() from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise _explained(f"line {line}: {error.problem}", text) from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"line {line_at(text, error.position)}: is not UTF-8 text, or has a control code") from None

@@ -39,6 +39,8 @@ HOSTILE = {
     "many-small-bombs.yaml": (lambda: (b"---\nkind: A\napiVersion: v1\n" + chain("[{0}, {0}]", 16)) * 999, "aliases"),
     "cycle.yaml": (lambda: b"a: &a [*a]\n", "aliases expand"),
     "brackets.yaml": (lambda: b"a: " + b"[ " * 500_000, "nested"),
+    "tight-brackets.yaml": (lambda: b"a: " + b"[" * 500_000, "nested"),
+    "brackets-after-a-fault.yaml": (lambda: b"a: \x01\nb: " + b"[" * 500_000, "line 1: is not UTF-8"),
     "braces.yaml": (lambda: b"a: " + b"{a: " * 500_000, "nested"),
     "dashes.yaml": (lambda: b"- " * 100_000 + b"x", "nested"),
     "arrays.json": (lambda: b"[" * 500_000 + b"]" * 500_000, "nested"),

@@ -117,8 +117,9 @@ def test_what_is_kept_makes_the_same_workloads_and_is_kept_again():
 
 
 @pytest.mark.parametrize("value", ["*{}", "!{} a", "!!int {}", "!!bool {}", "@{}", "{}: a", '"\\q{}"', "'{}", "[{}"])
-def test_an_error_does_not_quote_the_text_around_it(value):
-    assert SECRET not in refusal(f"kind: Secret\nstringData:\n  password: {value.format(SECRET)}\n".encode())
+@pytest.mark.parametrize("anchor", ["", "&counted "])
+def test_an_error_does_not_quote_the_text_around_it(value, anchor):
+    assert SECRET not in refusal(f"kind: {anchor}Secret\nstringData:\n  password: {value.format(SECRET)}\n".encode())
 
 
 def test_the_list_for_people_covers_every_kind():

@@ -46,6 +46,8 @@ class _Reader:
         self.objects_left = limits.MAX_OBJECTS
         self.empty: list[str] = []
         self.warnings: list[str] = []
+        self.expects_strays = False
+        self.strays: dict[str, None] = {}
         # These name queues and priority classes, so they are read last.
         self.traces: list[tuple[str, str]] = []
 
@@ -74,7 +76,14 @@ class _Reader:
             self.objects_left -= 1
             if self.objects_left < 0:
                 raise InputError(f"the input has more than {limits.MAX_OBJECTS:,} objects")
-            if manifest := decode(json, source):
+            try:
+                manifest = decode(json, source)
+            except InputError:
+                if not (self.expects_strays and _is_stray(json)):
+                    raise
+                self.strays[source] = None
+                continue
+            if manifest:
                 yield manifest
             elif self.decoder.met_list:
                 self.decoder.met_list = False
@@ -84,7 +93,8 @@ class _Reader:
         """The manifests of a folder or an archive, by cluster."""
         with _reading(prefix):
             unpacked = list(self.unpacker.unpack(files))
-        if len(unpacked) > 1:
+        self.expects_strays = len(unpacked) > 1
+        if self.expects_strays:
             unpacked = [file for file in unpacked if not is_table(file[0]) or self._is_trace(prefix, file)]
         unpacked.reverse()
         total, done = sum(len(file[1]) for file in unpacked) or 1, 0
@@ -93,6 +103,7 @@ class _Reader:
             name, size = unpacked[-1][0], len(unpacked[-1][1])
             by_file.append((name, self.read(unpacked, prefix, _part_of(progress, done / total, size / total))))
             done += size
+        self.expects_strays = False
         return _by_cluster(by_file)
 
     def _is_trace(self, prefix: str, file: File) -> bool:
@@ -129,8 +140,19 @@ class _Reader:
             self._add_traces(objects[home])
         warnings = [*self.decoder.warnings.values(), *dict.fromkeys(self.decoder.oddities), *self.warnings]
         warnings += [f"{source}: is empty" for source in self.empty]
+        if self.strays:
+            warnings.append(f"{listing(list(self.strays))}: passed over what is not a Kubernetes object")
         warnings += filter(None, map(_mixed_clusters, clusters.values()))
         return Dump(objects, warnings, dict(self.decoder.skipped))
+
+
+def _is_stray(json: msgspec.Raw | bytes) -> bool:
+    """Another tool's settings, such as a chart's values. A broken object is not, nor is an error message."""
+    try:
+        keys = msgspec.json.decode(json, type=dict[str, msgspec.Raw]).keys()
+    except (ValueError, RecursionError):
+        return False
+    return keys.isdisjoint(["kind", "metadata", "spec", "items"]) and not any(" " in key for key in keys)
 
 
 def _part_of(progress: Progress, start: float, share: float) -> Progress:

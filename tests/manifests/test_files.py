@@ -164,6 +164,15 @@ def test_two_clusters_read_as_one_are_noticed():
     assert warning.startswith("a.yaml, b.yaml: read as one cluster")
 
 
+def test_other_tools_settings_in_an_archive_are_passed_over_but_a_broken_object_is_not():
+    strays = {"kustomization.yaml": b"resources: [a.yaml]", "Chart.yaml": b"apiVersion: v2", "x.json": b'{"a": 1}'}
+    dump = read(zipped({"a.yaml": LIST, **strays}), "a.zip")
+    assert contents(dump) == contents(read(LIST))
+    assert "kustomization.yaml" in dump.warnings[0]
+    for broken in (b"metadata: {name: a}", b"Unable to connect to the server: timeout"):
+        assert "b.yaml" in refusal(zipped({"a.yaml": LIST, "b.yaml": broken}), "a.zip")
+
+
 def test_an_archive_writes_nothing(tmp_path, monkeypatch):
     (tmp_path / "in").mkdir()
     monkeypatch.chdir(tmp_path / "in")

@@ -19,7 +19,7 @@ from django.db import Error, InterfaceError, OperationalError, connection, trans
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from dispatch.work.queueing import fail, retry, row
+from dispatch.work.queueing import fail, retry, row, send
 from queues.blobs import UnknownFormatError
 from queues.jobs import Job, State
 from queues.manifests.errors import InputError
@@ -103,7 +103,9 @@ class Lease:
         """Leave the quick slot to others once the errand has had its share: a small input can still be slow."""
         if self._spent is None or sum(self._spent) + time.process_time() - self._cpu_at_start < QUICK_CPU_SECONDS:
             return False
-        self._held().update(state=State.QUEUED, quick=False, stage="", progress=0, due_at=timezone.now())
+        self.job.quick = False
+        if self._held().update(state=State.QUEUED, quick=False, stage="", progress=0, due_at=timezone.now()):
+            send(self.job)
         return True
 
     def _held(self) -> QuerySet[Job]:

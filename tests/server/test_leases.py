@@ -124,7 +124,7 @@ def test_a_comparison_that_has_had_its_share_of_the_quick_slot_moves_to_the_othe
     assert list(states) == [("ready", True), ("ready", True), ("queued", False), ("ready", True)]
 
 
-def test_a_job_that_outstays_the_quick_slot_is_queued_again_and_loses_nothing(job, spend):
+def test_a_job_that_outstays_the_quick_slot_is_queued_again_and_loses_nothing(job, spend, sent):
     lease = Lease(claim(Snapshot, job.pk))
     assert not lease.give_way()
     spend(leases.QUICK_CPU_SECONDS)
@@ -132,4 +132,4 @@ def test_a_job_that_outstays_the_quick_slot_is_queued_again_and_loses_nothing(jo
     with pytest.raises(LeaseLost), lease.commit():
         pass
     assert Snapshot.objects.values_list("state", "quick", "losses").get() == ("queued", False, 0)
-    assert UploadPart.objects.exists()
+    assert (UploadPart.objects.exists(), sent) == (True, [job.pk])

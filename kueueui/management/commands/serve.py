@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 from django.core.wsgi import get_wsgi_application
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, create_server
 
 from dispatch.runs import load_engine
 from kueueui.access import credentials
@@ -49,6 +49,7 @@ class Command(DatabaseCommand):
                 clear_untrusted_proxy_headers=False,  # kueueui.access.proxy judges them
                 ident="KueueUI",
             )
+            assert isinstance(server, BaseWSGIServer), "one socket makes one server"
             server.channel_class = Channel
             link = None if no_link else credentials.issue_link(credentials.owner(), url)
             self.check()  # also loads every view, so that the first request does not

@@ -11,8 +11,8 @@ import pytest
 from django.urls import resolve
 
 from dispatch.models import RunBlob
-from tests.support.everything import SECRET, rows, store_everything
-from tests.support.server import Server
+from tests.support.everything import SECRET, store_everything
+from tests.support.server import Server, rows
 from tests.support.tour import every_url, tour
 
 pytestmark = pytest.mark.timeout(600)
@@ -91,3 +91,12 @@ def test_no_cell_of_a_csv_file_is_a_formula(seen):
 def test_every_download_is_in_the_audit_log(full, seen):
     downloads = {unquote(address) for address, each in seen.items() if each.is_download}
     assert set() < downloads <= {unquote(subject) for [subject] in rows(full, "SELECT subject FROM kueueui_auditevent")}
+
+
+def test_deleting_the_snapshots_leaves_only_saved_scenarios(full, seen):
+    """Last, since it empties the server."""
+    for [pk] in rows(full, "SELECT id FROM queues_snapshot"):
+        assert full.call("DELETE", f"/api/snapshots/{pk}/")[0] == 204
+    tables = rows(full, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    ours = [table for [table] in tables if table.startswith(("queues_", "dispatch_"))]
+    assert [table for table in ours if rows(full, f"SELECT 1 FROM {table}")] == ["dispatch_savedscenario"]

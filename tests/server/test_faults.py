@@ -4,16 +4,13 @@ import os
 import resource
 import signal
 import socket
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
-import psycopg
 import pytest
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.server.inputs import cluster, queue
-from tests.support.server import Server, descendants, eventually, multipart, processes
+from tests.support.server import Server, descendants, eventually, multipart, processes, rows
 from tests.support.work import as_bytes
 
 LARGE = {"large.json": as_bytes(cluster(12_000))}
@@ -36,12 +33,6 @@ def stack(request, tmp_path_factory):
 
 def only_on(name):
     return pytest.mark.parametrize("stack", [name], indirect=True)
-
-
-def rows(server, query):
-    url = server.environment.get("DATABASE_URL")
-    with closing(psycopg.connect(url) if url else sqlite3.connect(server.folder / "data/kueueui.sqlite3")) as database:
-        return database.execute(query).fetchall()
 
 
 def import_under_way(server):

@@ -1,21 +1,14 @@
 """One of everything that a user can store, with a secret and markup planted wherever free text goes."""
 
-import sqlite3
-from contextlib import closing
 
 from tests.builders import condition, flat, groups, job, kube, queue, running
 from tests.manifests.test_secrets import every_kind
-from tests.support.server import ROOT, eventually
+from tests.support.server import ROOT, eventually, rows
 from tests.support.work import as_bytes
 
 SECRET = "hunter2-planted"
 MARKUP = '=<planted a="1">%{planted}|[a](planted)'
 SAMPLES = ROOT / "kueueui/samples"
-
-
-def rows(server, query):
-    with closing(sqlite3.connect(server.folder / "data/kueueui.sqlite3")) as database:
-        return database.execute(query).fetchall()
 
 
 def settle(server):

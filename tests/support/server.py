@@ -4,15 +4,18 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
+import psycopg
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.support.work import as_bytes, as_files
@@ -47,6 +50,12 @@ def descendants(pid):
     for each in found:
         found += [child for child, parent in parents.items() if parent == each]
     return found[1:]
+
+
+def rows(server, query):
+    url = server.environment.get("DATABASE_URL")
+    with closing(psycopg.connect(url) if url else sqlite3.connect(server.folder / "data/kueueui.sqlite3")) as database:
+        return database.execute(query).fetchall()
 
 
 def multipart(source, **fields):

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
 from django.urls import get_resolver, resolve
 
-from tests.support.everything import rows
+from tests.support.server import rows
 
 LINK = re.compile(r'\b(?:href|hx-get)="([/?][^"]*)"')
 EXPORTING = {"format", "download"}

@@ -157,11 +157,12 @@ def _arrivals(dump: Dump, options: RunOptions) -> Arrivals | None:
     """Made from the unedited snapshot, so that every scenario is given the same."""
     if options.mode != "forecast" or not options.keep_arriving:
         return None
+    seconds = options.keep_arriving
     if options.arrival_seed is not None:
         options = structs.replace(options, seed=options.arrival_seed, arrival_seed=None)
     if dump.derived.get("arrivals", [None])[0] != options:
         sites = prepare(dump, [], structs.replace(options, keep_arriving=None)).simulation.sites
-        dump.derived["arrivals"] = options, assume_arrivals(list(sites.values()), options.keep_arriving, options.seed)
+        dump.derived["arrivals"] = options, assume_arrivals(list(sites.values()), seconds, options.seed)
     arrivals: Arrivals = dump.derived["arrivals"][1]
     return arrivals
 

@@ -46,6 +46,7 @@ def _comments(text: str) -> Iterator[tuple[int, str, bool]]:
     """Each with its line, and whether it has that to itself. They are what lies between tokens."""
     end = 0
     for token in yaml.scan(text):
+        assert token.start_mark and token.end_mark
         for found in re.compile("#.*").finditer(text, end, token.start_mark.index):
             before = text[: found.start()]
             yield before.count("\n"), found[0].rstrip(), not before.rpartition("\n")[2].strip()

@@ -3,6 +3,7 @@ from copy import deepcopy
 
 from tests.builders import configuration, flat, job, queue, running
 from tests.comparing.inputs import BEST_EFFORT, LOOP, ORDERED, blocked, cells, command, compared, fleet_files
+from tests.scenarios.inputs import edits, of
 from tests.support.server import ROOT
 
 FORECAST, REPLAY = "--mode=forecast", "--mode=replay"
@@ -78,6 +79,19 @@ def test_preemption_is_a_cost_and_its_victim_is_named(tmp_path):
     cluster = flat([queue("team", 4), running("team/low", 4), job("team/high", 4, priority=9)])
     answer = compared(tmp_path, cluster, {"P": queue("team", 4, preemption={"withinClusterQueue": "LowerPriority"})})
     assert answer["verdict"]["headline"] == "P starts high (4 GPUs) at once, but preempts low (4 GPUs)."
+
+
+def test_deleting_or_holding_work_is_told_as_a_cost_and_never_leads(tmp_path):
+    scenarios = {name: edits({name: of("team", "big")}) for name in ("hold", "deleteWorkloads")}
+    verdict = compared(tmp_path, blocked(), scenarios, FORECAST)["verdict"]
+    assert [each["costs"][0] for each in verdict["scenarios"]] == ["holds big (8 GPUs)", "removes big (8 GPUs)"]
+    assert verdict["best"] == []
+
+
+def test_running_work_that_loses_its_flavor_is_said_to_be_evicted(tmp_path):
+    cluster = flat([queue("team", 4), running("team/old", 4, at=-5), job("team/new", 4)])
+    answer = compared(tmp_path, cluster, {"Outage": edits({"loseFlavor": {"name": "default"}})})
+    assert answer["verdict"]["headline"] == "Outage evicts old (4 GPUs)."
 
 
 def test_a_loop_is_broken_and_never_leads(tmp_path):

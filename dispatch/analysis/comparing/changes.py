@@ -6,10 +6,11 @@ from dispatch.analysis.comparing.sides import KEY, Side
 from dispatch.core.admission.workload import INACTIVE, PENDING, RESERVED
 
 STARTS, SOONER, SPARED = GAINS = ("starts", "sooner", "spared")
-STOPS, STARVES, PREEMPTED, WAITS, LATER = LOSSES = ("never", "starves", "preempted", "waits", "later")
+LOSSES = ("never", "starves", "preempted", "evicted", "waits", "later")
+STOPS, STARVES, PREEMPTED, EVICTED, WAITS, LATER = LOSSES
 MOVED, ADDED, REMOVED, HELD = "moved", "added", "removed", "held"
 # The order in which a list shows them.
-KINDS = (STOPS, STARVES, WAITS, LATER, PREEMPTED, STARTS, SOONER, SPARED, HELD, ADDED, REMOVED, MOVED)
+KINDS = (STOPS, STARVES, EVICTED, WAITS, LATER, PREEMPTED, STARTS, SOONER, SPARED, HELD, ADDED, REMOVED, MOVED)
 
 IDENTITY = ["local_queue", "priority", "size", "demand", "assumed"]
 FATE = ["state", "start", "created", "cluster_queue", "ran_on", "flavors", "preemptions", "starved"]
@@ -37,6 +38,7 @@ def changes(baseline: Side, side: Side) -> pl.DataFrame:
         (pl.col("state_before").is_null(), ADDED),
         ((state == INACTIVE) & (pl.col("state_before") != INACTIVE), HELD),
         ((preempted > 0) & (start.is_not_null() | clock_held), PREEMPTED),
+        (start.is_null() & (before < 0) & clock_held, EVICTED),
         (start.is_null() & before.is_not_null(), WAITS if clock_held else STOPS),
         ((preempted < 0) & clock_held, SPARED),
         (start.is_not_null() & before.is_null(), STARTS),

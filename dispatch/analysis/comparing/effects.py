@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from dispatch.analysis import series
 from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE
 from dispatch.analysis.comparing.phase import Phase
@@ -33,6 +34,7 @@ GRAVE = ("loop", "never-started", "starved", "passed", "bindings-failed", "overb
 # What matters most comes first.
 ORDER = (
     *GRAVE,
+    "dropped",
     *_WAITS,
     "at-once",
     "preempted",
@@ -78,6 +80,7 @@ def at_once(phase: Phase, side: Side) -> Iterator[Effect]:
         yield Effect("at-once", True, f"starts {what}{size} at once", (net, net))
     for kind, topic, good, words in (
         (changes.PREEMPTED, "preempted", False, "preempts {}"),
+        (changes.EVICTED, "preempted", False, "evicts {}"),
         (changes.WAITS, "at-once", False, "holds back {}"),
         (changes.SPARED, "preempted", True, "spares {} from preemption"),
     ):
@@ -90,28 +93,36 @@ def at_once(phase: Phase, side: Side) -> Iterator[Effect]:
         yield Effect("workloads", False, f"leaves the new {_names(left)} waiting")
 
 
+def of_dropped(phase: Phase, side: Side) -> Iterator[Effect]:
+    """These leave the figures, which improves them."""
+    for kind, verb in ((changes.REMOVED, "removes"), (changes.HELD, "holds")) if side in phase.changed else ():
+        if (rows := _of_kind(phase, side, kind)).height:
+            yield Effect("dropped", False, f"{verb} {_names(rows)}")
+
+
 def _loosened(phase: Phase, side: Side) -> pl.DataFrame:
     strict = phase.baseline.table("queues").filter(strategy="StrictFIFO")
     return side.table("queues").filter(strategy="BestEffortFIFO").join(strict, on=["cluster", "name"], how="semi")
 
 
 def of_passing(phase: Phase, side: Side) -> Iterator[Effect]:
-    """What the largest jobs pay for being passed: gravely if their wait doubles, else against the best run for them."""
+    """What the largest jobs pay for being passed, beside runs with the same quota. A doubled wait is grave."""
     if side not in phase.changed or phase.by_chance or _loosened(phase, side).is_empty():
         return
     largest = phase.groups("size").filter(pl.col("workloads") > 1, group=pl.col("group").last())
-    waits = {each: wait for each in phase.sides for wait in largest.filter(position=each.position)["mean_wait"]}
+    quotas = {each: series.capacity(each.table, phase.resource) for each in phase.sides}
+    peers = [each for each in phase.sides if each is phase.baseline or quotas[each] == quotas[side]]
+    waits = {each: wait for each in peers for wait in largest.filter(position=each.position)["mean_wait"]}
     if (wait := waits.get(side, inf)) == inf:
         return
-    doubled = wait > 2 * waits.get(phase.baseline, inf)
-    other = phase.baseline if doubled else min(waits, key=waits.__getitem__)
+    other = phase.baseline if wait > 2 * waits.get(phase.baseline, inf) else min(waits, key=waits.__getitem__)
     if wait - waits[other] > MUCH * wait:
         against = "up from {}" if other is phase.baseline else "against {} under {}"
         text = (
             f"lets small jobs pass large ones, which can starve: those of {largest['group'][0]} wait "
             f"{duration(wait)} on average, {against.format(duration(waits[other]), other.label)}"
         )
-        yield Effect("passed" if doubled else "unguarded", False, text, assumed=True)
+        yield Effect("passed" if wait > 2 * waits[other] else "unguarded", False, text, assumed=True)
 
 
 def of_lost_guard(phase: Phase, side: Side) -> Iterator[Effect]:
@@ -180,7 +191,8 @@ def of_starvation(phase: Phase, side: Side) -> Iterator[Effect]:
         )
     if (starving := rows.filter("starved", ~pl.col("starved_before"))).height:
         yield Effect("starved", False, f"starves {_names(starving)} for as long as other jobs keep arriving")
-    if (fed := rows.filter("starved_before", ~pl.col("starved"), change=changes.SOONER)).height:
+    fed = rows.filter("starved_before", ~pl.col("starved"), change=changes.SOONER)
+    if fed.height and not stops.height:  # room that is made by stranding others is no gain
         merit = fed.height - starving.height
         yield Effect("starved", True, f"ends the starvation of {_names(fed)}", (merit, merit))
 

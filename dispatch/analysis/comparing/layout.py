@@ -18,6 +18,7 @@ MOST_FLAVORS, MOST_NAMED = 6, 4
 _AT_ONCE = {
     changes.STARTS: "Start",
     changes.PREEMPTED: "Are preempted",
+    changes.EVICTED: "Are evicted",
     changes.WAITS: "Are held back",
     changes.SPARED: "Are spared",
     changes.ADDED: "Are new",

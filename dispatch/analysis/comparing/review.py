@@ -88,7 +88,7 @@ class Review:
         if side.broken:
             # A loop that is not the scenario's doing leaves what happens at once worth telling.
             return [*found, *effects.at_once(self.now, now)] if self.now and now and self.sides[0].broken else found
-        found += effects.of_karmada(self.phases[-1], side)
+        found += [*effects.of_karmada(self.phases[-1], side), *effects.of_dropped(self.phases[-1], side)]
         if self.over_time:
             found += effects.of_starvation(self.over_time, side)
         passing = []
@@ -111,7 +111,7 @@ class Review:
         if good:
             found.sort(key=lambda each: (each.topic != "at-once", each.topic == "starved"))
         else:
-            found.sort(key=lambda each: each.topic not in (*GRAVE, "at-once", "preempted", "unguarded"))
+            found.sort(key=lambda each: each.topic not in (*GRAVE, "dropped", "at-once", "preempted", "unguarded"))
         return found
 
     def _sentence(self, side: Side, *, leading: bool = False) -> str:
@@ -185,8 +185,8 @@ class Review:
             headline, trade_off = "No verdict yet: the dump does not say how long its workloads run.", ""
         else:
             leaders = self._leaders()
-            # The gravest news about the others goes with the verdict; the rest is beside their names.
-            others = [side for side in accounts if side not in leaders and self._effects[side]]
+            # What the others cost, the gravest first, goes with the verdict; the rest is beside their names.
+            others = [side for side in accounts if side not in leaders and accounts[side].costs]
             others.sort(key=lambda side: (not self._harmful(side), not accounts[side].gains))
             headline, trade_off = self._words(leaders, others[:2], accounts)
             told = [*leaders, *others[:2]] if len(accounts) > 1 else told

@@ -84,6 +84,7 @@ def stacked_by_cluster(
 ) -> Figure:
     """A bar for each row, divided among the clusters."""
     form = ".0%" if percent else ",d"
+    longest = max((sum(values.values()) for _, values in rows), default=0)
     parts = {name: [values.get(name, 0) for _, values in rows] for name in palette}
     parts[OTHERS] = [sum(value for name, value in values.items() if name not in palette) for _, values in rows]
     traces = [
@@ -108,7 +109,8 @@ def stacked_by_cluster(
         barmode="stack",
         showlegend=True,
         uniformtext={"mode": "hide", "minsize": 11},
-        xaxis={"tickformat": form, "fixedrange": True},
+        # On a short axis of counts, ticks would fall between whole numbers.
+        xaxis={"tickformat": form, "fixedrange": True, **({"dtick": 1} if not percent and longest < 10 else {})},
         yaxis=row_axis([short(name, 60) for name, _ in rows]),
     )
 

@@ -9,13 +9,16 @@ class InputError(Exception):
         self.field = field
 
     def __str__(self) -> str:
-        text = ": ".join(part for part in (self.source, self.subject, self.field, self.problem) if part)
-        # The input's own text must not steer a terminal or start a line of a log.
-        return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+        return printable(": ".join(part for part in (self.source, self.subject, self.field, self.problem) if part))
 
     def within(self, source: str, subject: str = "") -> "InputError":
         """The same error, with whatever it did not know of its place filled in."""
         return InputError(self.problem, source=self.source or source, subject=self.subject or subject, field=self.field)
+
+
+def printable(text: str) -> str:
+    """The input's own text must not steer a terminal, start a line of a log, or be refused by a database."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def listing(names: list[str]) -> str:

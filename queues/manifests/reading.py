@@ -10,7 +10,7 @@ from queues.manifests import limits
 from queues.manifests.decoding import Decoder, Document, Manifest
 from queues.manifests.documents import as_utf8, list_items, read_documents
 from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
-from queues.manifests.errors import InputError, listing
+from queues.manifests.errors import InputError, listing, printable
 from queues.manifests.files import File, Unpacker, folder_files, is_archive, is_read, is_table, read_file, stem
 from queues.manifests.yaml_loading import too_deep
 
@@ -143,7 +143,8 @@ class _Reader:
         if self.strays:
             warnings.append(f"{listing(list(self.strays))}: passed over what is not a Kubernetes object")
         warnings += filter(None, map(_mixed_clusters, clusters.values()))
-        return Dump(objects, warnings, dict(self.decoder.skipped))
+        skipped = {printable(kind): count for kind, count in self.decoder.skipped.items()}
+        return Dump(objects, list(map(printable, warnings)), skipped)
 
 
 def _is_stray(json: msgspec.Raw | bytes) -> bool:

@@ -130,3 +130,8 @@ def test_any_value_in_any_place_is_read_or_refused():
         schedule(dump.home, dump.home)
         accepted += 1
     assert 500 < accepted < 2000
+
+
+def test_control_codes_in_a_warning_or_a_skipped_kind_are_spelt_out():
+    dump = read(as_yaml(queue("a", 8, **{"x\x1b[2J": 1}), kube("A\0", "a", "example.com/v1")))
+    assert ("spec.x\\x1b[2J" in dump.warnings[0], dump.skipped) == (True, {"A\\x00": 1})

@@ -3,13 +3,12 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterator
 
-from dispatch.core.admission.cycle import Arena, Decisions, run_cycle
+from dispatch.core.admission.assignment import Entry
+from dispatch.core.admission.cycle import Arena, run_cycle
 from dispatch.core.admission.orbits import Orbits, Trace
-from dispatch.core.admission.plans import Grant
 from dispatch.core.admission.preemption.candidates import victim_order
 from dispatch.core.admission.queues import ClusterQueue, Flavor, LocalQueue, Rules, Tree
 from dispatch.core.admission.quota import Node, Pair, charge, refund
-from dispatch.core.admission.topology.domains import Placement
 from dispatch.core.admission.workload import Admission, Workload
 
 
@@ -68,6 +67,9 @@ class Cluster:
 
     def hold(self, admission: Admission) -> None:
         """Enter a reservation that no cycle made, such as a recorded one."""
+        shape = admission.workload.shape
+        if shape and self.arenas[shape.queue.tree] is not self.arenas[admission.queue.tree]:
+            self.run_as_one()  # preempted in one arena, it would queue in another
         charge(admission.grant.charges)
         for placement in admission.placements:
             placement.occupy()
@@ -103,50 +105,49 @@ class Cluster:
                 queue.sharing.hold(local_queue, admission, sign)
 
     def cycles_until_settled(self, now: int) -> Iterator[tuple[list[Admission], dict[Admission, Workload]]]:
-        """Yield each cycle's reservations and victims. The caller releases the victims before asking for the next."""
-        stalled: list[tuple[Trace, int]] = []
-        while self.stirred or self._orbits:
-            decisions = self._cycle()
-            if not decisions.heads and not self._orbits:
-                break
-            self.cycles += 1
-            self.heads_tried += decisions.heads
-            if decisions.reserved or decisions.victims:
-                stalled = []
-                reserved = [self._reserve(e.workload, e.queue, e.grant, e.placements, now) for e in decisions.reserved]
-                yield reserved, decisions.victims
-            elif decisions.parked:
-                stalled = []
-            else:
-                stalled.append((decisions.memories, self._orbits.phase(self.cycles)))
-                if (first := stalled.index(stalled[-1])) < len(stalled) - 1:
-                    self._leave_in_orbit([trace for trace, _ in stalled[first + 1 :]])
+        """Yield each cycle's reservations and victims. The caller releases the victims before asking for the next.
+
+        Kueue's cycles take a head from every queue at once. Arenas share nothing but the count of those cycles, so each
+        runs its own to the end, and the count is worked out afterwards: up to the first cycle that repeats a stalled one.
+        """
+        first = last = self.cycles
+        repeats_from = first + 1
+        while self.stirred:
+            arena = next(iter(self.stirred))
+            if arena in self._orbits:
+                self._orbits.leave(arena, first)
+            number = first
+            stalled: list[Trace] = []
+            while (decisions := run_cycle(arena, number + 1)).heads:
+                number += 1
+                self.heads_tried += decisions.heads
+                if decisions.reserved or decisions.victims:
+                    reserved = [self._reserve(entry, now) for entry in decisions.reserved]
+                    yield reserved, decisions.victims
+                elif not decisions.parked:
+                    trace = decisions.memories
+                    if trace not in stalled and (trace or decisions.recalled or not self.rules.shortcuts):
+                        stalled.append(trace)
+                        continue
+                    # A cycle that starts and ends with no memory is its own repeat.
+                    since = len(stalled) - stalled.index(trace) if trace in stalled else 0
+                    self._orbits.enter(arena, [*stalled[len(stalled) - since + 1 :], trace], number)
+                    repeats_from = max(repeats_from, number - since)
                     break
+                stalled, repeats_from = [], max(repeats_from, number + 1)
+            last = max(last, number)
+            del self.stirred[arena]
+        self.cycles = repeats_from + self._orbits.period if self._orbits else last
         self.has_news = False
 
-    def _cycle(self) -> Decisions:
-        decisions = Decisions(self.cycles + 1)
-        arenas, self.stirred = self.stirred, {}
-        for arena in arenas:
-            if arena in self._orbits:
-                self._orbits.leave(arena, self.cycles)
-            if run_cycle(arena, decisions) or (arena.offering and not self.rules.shortcuts):
-                self.stirred[arena] = None
-            elif arena.offering:
-                self._orbits.enter(arena, [{}], decisions.number)
-        return decisions
+    def run_as_one(self) -> None:
+        """From now on every queue takes its turn in the same cycles. For before the first of them."""
+        arenas = list(dict.fromkeys(self.arenas.values()))
+        whole = Arena(list(self.arenas), self.rules, arenas[0].has_topology, arenas[0].keeps_order, woken=True)
+        self.arenas, self.stirred = dict.fromkeys(self.arenas, whole), {whole: None}
 
-    def _leave_in_orbit(self, traces: list[Trace]) -> None:
-        """The cycles have come full circle, and will go round it until something happens."""
-        while self.stirred and self.rules.shortcuts:
-            arena, _ = self.stirred.popitem()
-            heads = {queue.line.head() for queue in arena.offering}
-            own = [{head: memory for head, memory in trace.items() if head in heads} for trace in traces]
-            self._orbits.enter(arena, own, self.cycles)
-
-    def _reserve(
-        self, workload: Workload, queue: ClusterQueue, grant: Grant, placements: tuple[Placement, ...], now: int
-    ) -> Admission:
+    def _reserve(self, entry: Entry, now: int) -> Admission:
+        workload, queue, grant, placements = entry.workload, entry.queue, entry.grant, entry.placements
         self.leave(workload, queue)
         if grant.charges is not grant.request:
             refund(grant.request)

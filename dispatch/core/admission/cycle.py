@@ -17,7 +17,7 @@ from dispatch.core.admission.workload import Admission, Memory, Workload
 
 @dataclass(slots=True, eq=False)
 class Arena:
-    """One cohort tree; or, under topology, all of them, since they may share Nodes."""
+    """One cohort tree; or all of them, where they may share Nodes or the order of their reservations matters."""
 
     trees: list[Tree]
     rules: Rules
@@ -30,20 +30,19 @@ class Arena:
 
 @dataclass(slots=True)
 class Decisions:
-    """What a cycle came to, over all arenas. The entries reserved are already charged."""
+    """What a cycle came to. The entries reserved are already charged."""
 
     number: int
-    reserved: list[Entry] = field(default_factory=list)
-    victims: dict[Admission, Workload] = field(default_factory=dict)  # each with its preemptor
-    parked: bool = False
-    changes: int = 0  # counts whatever could make the next cycle differ
+    reserved: list[Entry]
+    victims: dict[Admission, Workload]  # each with its preemptor
+    memories: dict[Workload, Memory]  # with which its heads ended
     heads: int = 0
-    memories: dict[Workload, Memory] = field(default_factory=dict)
+    parked: bool = False
+    recalled: bool = False  # whether any head began with a memory
 
 
-def run_cycle(arena: Arena, decisions: Decisions) -> bool:
-    """Returns whether the next cycle could go differently even if nothing else happens in this arena."""
-    changes = decisions.changes
+def run_cycle(arena: Arena, number: int) -> Decisions:
+    decisions = Decisions(number, [], {}, {})
     entries, hopeless = _judge_heads(arena, decisions)
     if entries:
         skipped = _handle(arena, entries, hopeless, decisions)
@@ -51,8 +50,9 @@ def run_cycle(arena: Arena, decisions: Decisions) -> bool:
             if entry in skipped or entry.mode != FITS:
                 _put_back(entry, entry in skipped, decisions)
     for head, shape in hopeless:
-        _park(head, shape.queue, decisions)
-    return decisions.changes > changes
+        if shape.queue.line.park(head):
+            decisions.parked = True
+    return decisions
 
 
 def _judge_heads(arena: Arena, decisions: Decisions) -> tuple[list[Entry], list[tuple[Workload, Shape]]]:
@@ -88,7 +88,7 @@ def _recall(head: Workload, queue: ClusterQueue, decisions: Decisions) -> Memory
     memory, head.memory = head.memory, None
     if memory is None:
         return None
-    decisions.changes += 1
+    decisions.recalled = True
     cycle, generation = head.memory_stamp
     return memory if cycle == decisions.number - 1 or generation == queue.generation else None
 
@@ -183,7 +183,6 @@ class _Scratch:
 
     def _serve(self, entry: Entry) -> None:
         self.served.append(entry.workload)
-        self.decisions.changes += 1
         if entry.victims:
             self._claim(entry.grant.request, entry.placements)
             self.victims += entry.victims
@@ -250,7 +249,6 @@ def _put_back(entry: Entry, skipped: bool, decisions: Decisions) -> None:
     elif entry.memory and queue.line.remembers_scans:
         head.memory, head.memory_stamp = entry.memory, (decisions.number, queue.generation)
         decisions.memories[head] = entry.memory
-        decisions.changes += 1
     elif not skipped:
         _park(head, queue, decisions)
 
@@ -258,4 +256,3 @@ def _put_back(entry: Entry, skipped: bool, decisions: Decisions) -> None:
 def _park(head: Workload, queue: ClusterQueue, decisions: Decisions) -> None:
     if queue.line.park(head):
         decisions.parked = True
-        decisions.changes += 1

@@ -16,14 +16,14 @@ class Orbits(dict[Arena, tuple[list[Trace], int]]):
     def __init__(self) -> None:
         self._periods: Counter[int] = Counter()
 
-    def phase(self, cycle: int) -> int:
-        """Equal for two cycles exactly when all these arenas end them alike."""
-        return cycle % lcm(*self._periods)
+    @property
+    def period(self) -> int:
+        """After how many cycles all of them are back where they were."""
+        return lcm(*self._periods)
 
     def enter(self, arena: Arena, traces: list[Trace], cycle: int) -> None:
-        period = next(n for n in range(1, len(traces) + 1) if traces[n:] + traces[:n] == traces)
-        self[arena] = traces[-period:], cycle
-        self._periods[period] += 1
+        self[arena] = traces, cycle
+        self._periods[len(traces)] += 1
 
     def leave(self, arena: Arena, cycle: int) -> None:
         """Give its heads the memory that they would have after this cycle."""

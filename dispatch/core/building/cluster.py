@@ -157,8 +157,11 @@ class ClusterBuilder:
         for tree in trees:
             tree.has_topology = has_topology
         dispatches = any(queue.checks for queue in cluster.queues.values())
-        for together in [trees] if has_topology else [[tree] for tree in trees]:
-            cluster.arenas |= dict.fromkeys(together, Arena(together, cluster.rules, has_topology, dispatches))
+        cluster.arenas = {tree: Arena([tree], cluster.rules, has_topology, dispatches) for tree in trees}
+        if trees and (
+            has_topology or any(queue.dispatches for queue in cluster.queues.values()) or not cluster.rules.shortcuts
+        ):
+            cluster.run_as_one()
 
     def _add_local_queues(self) -> None:
         cluster = self.cluster

@@ -18,6 +18,10 @@
     }));
   }
 
+  // Charts below the fold are drawn one by one, so that the page is painted first and answers meanwhile.
+  let turn = Promise.resolve();
+  const nextTurn = () => (turn = turn.then(() => new Promise((resume) => setTimeout(resume, 100))));
+
   function template(color) {
     const axis = {
       automargin: true,
@@ -59,7 +63,9 @@
   async function draw(element) {
     const first = !sources.has(element);
     if (first) sources.set(element, element.querySelector("script").textContent);
+    if (first && element.getBoundingClientRect().top > innerHeight) await nextTurn();
     await loadPlotly();
+    if (!element.isConnected) return;
     const style = getComputedStyle(element);
     const color = (name) => style.getPropertyValue(name).trim();
     const themed = sources.get(element).replace(/"var\((--[\w-]+)\)"/g, (whole, name) => JSON.stringify(color(name)));

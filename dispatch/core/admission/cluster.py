@@ -108,7 +108,7 @@ class Cluster:
         """Yield each cycle's reservations and victims. The caller releases the victims before asking for the next.
 
         Kueue's cycles take a head from every queue at once. Arenas share nothing but the count of those cycles, so each
-        runs its own to the end, and the count is worked out afterwards: up to the first cycle that repeats a stalled one.
+        runs its own to the end, and the count is worked out afterwards: up to the first repeat of a stalled cycle.
         """
         first = last = self.cycles
         repeats_from = first + 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from queues.manifests.quantities import UNLIMITED
 
@@ -123,43 +123,29 @@ def fit(charges: Charges) -> bool:
     return True
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Node:
     """A cohort, or the quota side of a ClusterQueue."""
 
-    __slots__ = (
-        "_borrowing",
-        "_listed",
-        "accounts",
-        "active",
-        "children",
-        "height",
-        "luck",
-        "name",
-        "parent",
-        "weight",
-    )
-
-    def __init__(self, name: str, weight: float = 1.0) -> None:
-        self.name = name
-        self.weight = weight
-        self.parent: Node | None = None
-        self.children: list[Node] = []
-        self.accounts: dict[Pair, Account] = {}
-        self.active = True
-        self.height = 0
-        # Stands in where Kueue breaks a tie by chance.
-        self.luck = 0
-        self._borrowing: list[tuple[int, list[Account]]] = []
-        self._listed: list[Account] = []
+    name: str
+    weight: float = 1.0
+    parent: Node | None = None
+    children: list[Node] = field(default_factory=list)
+    accounts: dict[Pair, Account] = field(default_factory=dict)
+    active: bool = True
+    height: int = 0
+    luck: int = 0  # stands in where Kueue breaks a tie by chance
+    _borrowing: list[tuple[int, list[Account]]] = field(default_factory=list)
+    _listed: list[Account] = field(default_factory=list)
 
     def account(self, pair: Pair) -> Account:
         if pair not in self.accounts:
             self.accounts[pair] = Account(self, pair)
         return self.accounts[pair]
 
-    def total_of(self, resource: str, field: str) -> int:
+    def total_of(self, resource: str, figure: str) -> int:
         """One figure of the accounts of a resource, summed over flavors."""
-        return sum(getattr(account, field) for pair, account in self.accounts.items() if pair.resource == resource)
+        return sum(getattr(account, figure) for pair, account in self.accounts.items() if pair.resource == resource)
 
     def ancestors(self) -> Iterator[Node]:
         node = self.parent

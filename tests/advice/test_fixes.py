@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from dispatch.analysis.fixes.effects import consequences
 from dispatch.analysis.fixes.question import HowToAdmit
 from dispatch.analysis.questions import answer
 from dispatch.analysis.run import RunOptions
@@ -97,6 +98,12 @@ def test_it_says_who_is_displaced_and_who_is_delayed():
     fix = next(each for each in fixes_for("a/next", *parts).fixes if each.displaced)
     assert fix.displaced == ["a/first"]
     assert [(each.workload, each.seconds) for each in fix.delayed] == [("a/ahead", 702)]
+
+
+def test_one_that_only_loses_its_turn_is_not_said_to_be_preempted():
+    fix = fixes_for("a/next", queue("a", 8), job("a/first", 8), job("a/next", 8, at=1)).fixes[0]
+    assert (fix.title, fix.displaced, fix.preempted) == ("Raise its priority from 0 to 1", ["a/first"], [])
+    assert "Nobody is preempted. It takes the place of a/first" in " ".join(consequences(fix, False))
 
 
 @pytest.mark.parametrize(("gpus", "lacking"), [(12, None), (9, "lack 3 GPUs")])

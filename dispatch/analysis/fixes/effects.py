@@ -40,6 +40,12 @@ class Fix(Suggestion):
     # Why the Nodes cannot be shown to hold it; None where they do.
     hardware: str | None
     needs_hardware: bool
+    # Those of `displaced` that had not started: they lose their turn, and no work.
+    overtaken: list[str] = []
+
+    @property
+    def preempted(self) -> list[str]:
+        return [each for each in self.displaced if each not in self.overtaken]
 
 
 def describe(fixer: Fixer, changes: Changes) -> Fix | None:
@@ -55,9 +61,9 @@ def describe(fixer: Fixer, changes: Changes) -> Fix | None:
         for site, each in after.workloads()
         if each is not workload and (site.name, each.key) in before
     ]
-    displaced = [
-        new.key for old, new in others if _losses(new) > _losses(old) or (old.admission and new.state == PENDING)
-    ]
+    preempted = [new.key for old, new in others if _losses(new) > _losses(old)]
+    overtaken = [new.key for old, new in others if _losses(new) <= _losses(old) and _falls_back(old, new)]
+    displaced = preempted + overtaken
     admitted = [new.key for old, new in others if old.state in (PENDING, RESERVED) and new.state == RUNNING]
     delays = _delays(forecast, later, {workload.key, *displaced})
     held = workload.admission or workload.admissions[-1]
@@ -77,11 +83,14 @@ def describe(fixer: Fixer, changes: Changes) -> Fix | None:
         delayed_count=len(delays),
         hardware=hardware,
         needs_hardware=lacking,
+        overtaken=overtaken,
     )
 
 
 def consequences(fix: Fix, runtimes_guessed: bool) -> list[str]:
-    lines = [fix.result, f"It preempts {joined(fix.displaced)}." if fix.displaced else "Nobody is preempted."]
+    lines = [fix.result, f"It preempts {joined(fix.preempted)}." if fix.preempted else "Nobody is preempted."]
+    if fix.overtaken:
+        lines.append(f"It takes the place of {joined(fix.overtaken)}, which would have been admitted.")
     if fix.also_admitted:
         lines.append(f"It also admits {joined(fix.also_admitted)}.")
     if fix.delayed:
@@ -93,6 +102,10 @@ def consequences(fix: Fix, runtimes_guessed: bool) -> list[str]:
 
 def _losses(workload: Workload) -> int:
     return sum(each.end in ("preempted", "evicted") for each in workload.admissions)
+
+
+def _falls_back(old: Workload, new: Workload) -> bool:
+    return (old.state, new.state) in ((RUNNING, PENDING), (RUNNING, RESERVED), (RESERVED, PENDING))
 
 
 def _result(outcome: Outcome, workload: Workload, held: Admission) -> str:

@@ -139,7 +139,7 @@ def _size(candidate: Candidate) -> Any:
     fix = candidate.fix
     effort = Effort[fix.kind.upper()]
     # Preempting others by a new right or priority asks more than adding quota for Nodes that are there.
-    harm = max(effort, Effort.QUOTA + 0.5) if fix.displaced and effort > Effort.MOVE else effort
+    harm = max(effort, Effort.QUOTA + 0.5) if fix.preempted and effort > Effort.MOVE else effort
     return (
         fix.needs_hardware,
         len(candidate.amounts) > 2,

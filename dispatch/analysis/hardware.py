@@ -1,7 +1,9 @@
 """What the Nodes of a flavor hold, which Kueue does not look at unless the flavor has a Topology."""
 
 from collections import Counter
+from collections.abc import Collection
 
+from dispatch.analysis.units import is_accelerator, resource_order
 from dispatch.core.admission.queues import ClusterQueue, Flavor
 from dispatch.core.admission.quota import Account, Node, Pair
 from dispatch.core.building.nodes import labelled_for
@@ -19,6 +21,12 @@ def allocatable(nodes: list[kubernetes.Node]) -> Counter[str]:
     for node in nodes:
         held.update({resource: to_units(resource, nanos) for resource, nanos in node.status.allocatable.items()})
     return held
+
+
+def deciding(resources: Collection[str]) -> list[str]:
+    """Where accelerators decide, the quota of all else is often set high on purpose."""
+    found = [each for each in resources if is_accelerator(each)]
+    return sorted(found or [each for each in resources if each in ("cpu", "memory")], key=resource_order)
 
 
 def kind_of(holder: Node) -> str:

@@ -8,7 +8,7 @@ from dispatch.analysis.metrics import summary
 from dispatch.scenarios.edits import quotas_of
 from queues.manifests.errors import InputError
 from tests.advice.clusters import BLOCKED, LOOP, LOPSIDED, advice_for
-from tests.builders import GPU, configuration, job, manager, outcome_of, queue, replay
+from tests.builders import GPU, configuration, job, manager, node, outcome_of, queue, replay
 
 
 def nominal(manifests):
@@ -50,6 +50,21 @@ def test_the_extra_quota_is_the_least_that_meets_the_goal():
     less = deepcopy(option.manifests)
     quotas_of(less[0])[0][1]["nominalQuota"] = 11
     assert summary(outcome_of(*parts, scenario=less, mode="replay")).wait.longest > 0
+
+
+@pytest.mark.parametrize(("nodes", "said"), [([12], []), ([8, 1], ["lack 3 GPUs"]), ([], ["is unknown"])])
+def test_extra_quota_is_checked_against_the_nodes(nodes, said):
+    parts = (LOPSIDED[0], *LOPSIDED[2:12], *(node(f"n{gpus}", gpus) for gpus in nodes))
+    option = advice_for("max-wait<=0s", *parts, add_quota=True).options[0]
+    assert [text for text in ("lack 3 GPUs", "is unknown") if text in " ".join(option.trade_offs)] == said
+    assert option.needs_hardware == (nodes == [8, 1])
+
+
+def test_quota_is_not_held_out_as_the_cure_for_work_that_reaches_no_queue():
+    advice = advice_for("max-wait<=1m", *LOPSIDED[:12], job("busy/lost", spec={"queueName": "mian"}))
+    assert "1 workload never starts" in advice.verdict
+    assert "cannot mend what holds 1 workload" in advice.verdict
+    assert advice.options[0].gain.startswith("Mean wait of those that start: ")
 
 
 def test_a_gain_that_the_later_history_does_not_bear_out_is_shown_so():

@@ -1,5 +1,7 @@
 """The advisor's answer, and its wording."""
 
+from math import inf
+
 from msgspec import Struct
 
 from dispatch.analysis.advisor.trials import Result
@@ -8,7 +10,7 @@ from dispatch.analysis.conditions import Condition
 from dispatch.analysis.drafts import Suggestion
 from dispatch.analysis.measures import MEASURES
 from dispatch.analysis.metrics import Summary
-from dispatch.analysis.units import amounts, duration
+from dispatch.analysis.units import amounts, counted, duration, noun
 from dispatch.core.clock import Mode
 
 _WATCHED = ("mean-wait", "max-wait", "preemptions", "work-lost", "goodput", "fairness", "overflow", "cost")
@@ -36,6 +38,9 @@ class Option(Suggestion):
     seeds: list[Figure]
     trade_offs: list[str]
     extra_quota: dict[str, dict[str, int]]  # by flavor and resource, in Kueue's units
+    needs_hardware: bool = False
+    # What gets better, where the goal's own figure does not.
+    gain: str = ""
 
 
 class Advice(Struct, rename="camel"):
@@ -55,16 +60,33 @@ def figure_text(goal: Condition, figures: Summary) -> str:
     return "a preemption loop" if figures.livelock else goal.measure.text(goal.value(figures))
 
 
-def trade_offs(goal: Condition, before: Result, after: Result, extra: dict[str, dict[str, int]]) -> list[str]:
+def gain(goal: Condition, before: Summary, after: Summary) -> str:
+    """The figure by which the search told the two apart, if it was not the goal's."""
+    if figure_text(goal, before) != figure_text(goal, after):
+        return ""
+    for name in ("never-started", "waiting"):
+        measure = MEASURES[name]
+        if (old := measure.of(before) or 0) > (new := measure.of(after) or 0):
+            return f"{measure.title}: {measure.text(old)} → {measure.text(new)}"
+    was, becomes = (duration(each.wait.mean_started or 0) for each in (before, after))
+    return f"Mean wait of those that start: {was} → {becomes}" * (was != becomes)
+
+
+def trade_offs(
+    goal: Condition, before: Result, after: Result, extra: dict[str, dict[str, int]], hardware: list[str]
+) -> list[str]:
     """The quota that it takes, the figures that get noticeably worse, and who is hit hardest."""
     lines = [f"Extra quota of {flavor}: {amounts(by_resource)}" for flavor, by_resource in sorted(extra.items())]
+    lines += hardware
     if before.overall.livelock:
         return lines
     for name in dict.fromkeys([*[goal.measure.name] * bool(goal.team), *_WATCHED]):
         measure = MEASURES[name]
         old, new = measure.of(before.overall), measure.of(after.overall)
         if old is not None and new is not None and (old - new) * measure.better > _NOTICEABLE * abs(old):
-            lines.append(f"{measure.title}{' overall' * bool(goal.team)}: {measure.text(old)} → {measure.text(new)}")
+            unit = f" {noun(after.overall.resource or '', plural=False)}-hours" * (name == "work-lost")
+            title = measure.title + " overall" * bool(goal.team)
+            lines.append(f"{title}: {measure.text(old)} → {measure.text(new)}{unit}")
     # Means can be compared only where as many started.
     means = [
         (group, was, after.groups[group][1])
@@ -80,21 +102,31 @@ def trade_offs(goal: Condition, before: Result, after: Result, extra: dict[str, 
     return lines
 
 
-def verdict(goal: Condition, baseline: Summary, options: list[Option], *, may_add: bool, unchanged_meets: bool) -> str:
+def verdict(
+    goal: Condition, baseline: Summary, options: list[Option], *, may_add: bool, unchanged_meets: bool, misrouted: int
+) -> str:
+    """`misrouted` workloads never get in line for quota, so that nothing which the advisor may change admits them."""
     title = goal.measure.title
     subject = (f"The {goal.measure.name} count" if goal.measure.unit == "count" else title) + f" in {goal.team}" * bool(
         goal.team
     )
     now = "The run ends in a preemption loop" if baseline.livelock else f"{subject} is {figure_text(goal, baseline)}"
+    if is_endless := not baseline.livelock and goal.value(baseline) == inf:
+        stranded = counted(baseline.wait.never_started, "workload never starts", "workloads never start")
+        now = f"{subject} has no end, since {stranded}"
     within = next((each for each in options if each.manifests and not each.extra_quota), None)
     extra = next((each for each in options if each.extra_quota), None)
     if unchanged_meets:
         return f"{now}, which meets the goal already." + (f" It could be {within.figure}." if within else "")
     if within and within.meets_goal:
         return f"{now}. With the quota there is, it can be {within.figure}, which meets the goal."
-    best = f"Without more quota, the best found is {within.figure}" if within else "No change that was tried betters it"
+    best = "No change that was tried betters it"
+    if within and within.figure != figure_text(goal, baseline):
+        best = f"Without more quota, the best found is {within.figure}"
     if extra:
-        return f"{now}. {best}; the goal takes extra quota."
+        return f"{now}. {best}; the goal takes extra quota{' and more Nodes' * extra.needs_hardware}."
+    if misrouted and (is_endless or goal.measure.name in ("waiting", "never-started")):
+        return f"{now}. {best}. The advisor cannot mend what holds {counted(misrouted, 'workload')}: see the findings."
     return f"{now}. {best}, " + (
         "and no amount of extra quota that was tried meets the goal."
         if may_add
@@ -103,7 +135,7 @@ def verdict(goal: Condition, baseline: Summary, options: list[Option], *, may_ad
 
 
 def checks(option: Option) -> list[str]:
-    lines = []
+    lines = [f"{option.gain}."] * bool(option.gain)
     if unseen := option.unseen:
         lines.append(f"On unseen history: {unseen.before} → {unseen.after}{', no better' * (not unseen.better)}.")
     if option.seeds:

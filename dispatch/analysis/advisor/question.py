@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import msgspec
 from msgspec import structs
 
-from dispatch.analysis.advisor.answer import Advice, Figure, Option, figure_text, trade_offs, verdict
-from dispatch.analysis.advisor.moves import USUAL_LEVERS, Lever, Plan, Quota, drafted, net_shifts, suggestion_of
+from dispatch.analysis.advisor.answer import Advice, Figure, Option, figure_text, gain, trade_offs, verdict
+from dispatch.analysis.advisor.extras import extra_quota, hardware_behind
+from dispatch.analysis.advisor.moves import USUAL_LEVERS, Lever, Plan, Quota, drafted, suggestion_of
 from dispatch.analysis.advisor.search import Searcher, Steps
 from dispatch.analysis.advisor.trials import Part, Result, Trial, result_of, score, waits_by_group
 from dispatch.analysis.caveats import caveats, is_survivors
@@ -150,7 +151,12 @@ class WhatToChange(Question, frozen=True):
             measure=goal.measure.title,
             mode=unrun.options.mode,
             verdict=verdict(
-                goal, baseline.figures, options, may_add=self.add_quota, unchanged_meets=searcher.meets((), "whole")
+                goal,
+                baseline.figures,
+                options,
+                may_add=self.add_quota,
+                unchanged_meets=searcher.meets((), "whole"),
+                misrouted=baseline.misrouted,
             ),
             baseline=baseline.overall,
             baseline_figure=figure_text(goal, baseline.figures),
@@ -248,9 +254,8 @@ def _figure(searcher: Searcher, plan: Plan, part: Part, seed: int = 0) -> Figure
 def _option(searcher: Searcher, plan: Plan, label: str, tested: Plan | None, seeds: tuple[int, ...]) -> Option:
     goal, result = searcher.goal, searcher.result(plan, "whole")
     suggestion = suggestion_of(plan, objects_of(searcher.unrun))
-    extra: dict[str, dict[str, int]] = {}
-    for (_, _, flavor, resource), by in net_shifts(plan, extra=True).items():
-        extra.setdefault(flavor, {})[resource] = extra.get(flavor, {}).get(resource, 0) + by
+    before, extra = searcher.result((), "whole"), extra_quota(plan)
+    hardware, lacking = hardware_behind(plan, searcher.unrun)
     return Option(
         suggestion.title,
         suggestion.manifests,
@@ -262,8 +267,10 @@ def _option(searcher: Searcher, plan: Plan, label: str, tested: Plan | None, see
         figure=figure_text(goal, result.figures),
         unseen=None if tested is None else _figure(searcher, tested, "unseen"),
         seeds=[_figure(searcher, plan, "whole", seed) for seed in seeds],
-        trade_offs=trade_offs(goal, searcher.result((), "whole"), result, extra),
+        trade_offs=trade_offs(goal, before, result, extra, hardware),
         extra_quota=extra,
+        needs_hardware=lacking,
+        gain=gain(goal, before.figures, result.figures),
     )
 
 
@@ -282,6 +289,8 @@ def _method(ground: _Ground, options: list[Option], *, dropped: int, survivors: 
             "Only the work in the snapshot was run, so the options suit this backlog. "
             "Import a trace to test them on history."
         )
+        if ground.goal.measure.is_wait:
+            yield "Waits include the time before the snapshot, which no change undoes."
     if options and not any(each.seeds for each in options):
         yield "No run met a tie or a race, so other seeds give the same figures."
     if dropped:

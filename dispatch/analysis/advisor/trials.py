@@ -48,6 +48,7 @@ class Result(Struct, array_like=True):
     # Only for runs of the whole. Of each namespace and of the highest priority: how many started, and their mean wait.
     groups: dict[str, tuple[int, float]] = {}
     caveats: list[Caveat] = []  # only for the baseline
+    misrouted: int = 0  # of the goal's workloads: those that wait, and are in line for no quota
 
 
 def result_of(outcome: Outcome, goal: Condition, left_out: Iterable[Workload]) -> Result:
@@ -58,7 +59,9 @@ def result_of(outcome: Outcome, goal: Condition, left_out: Iterable[Workload]) -
     stranded += [each for each in left_out if each.shape and not _could_fit(each.shape)]
     loads = [load for site in outcome.simulation.sites.values() for load in _loads(outcome, site, goal.team)]
     figures = goal.figures(outcome) if goal.team else overall
-    return Result(figures, overall, [zlib.crc32(each.key.encode()) for each in stranded], loads)
+    own = [each for each in waiting if not goal.team or is_of_team(each, goal.team)]
+    misrouted = sum(each.state == PENDING and bool(each.flaw or not each.shape) for each in own)
+    return Result(figures, overall, [zlib.crc32(each.key.encode()) for each in stranded], loads, misrouted=misrouted)
 
 
 def waits_by_group(outcome: Outcome) -> dict[str, tuple[int, float]]:

@@ -169,3 +169,54 @@ def test_what_an_active_queue_vouches_for_is_not_missing():
 )
 def test_other_faults_are_found(parts, code):
     assert list(found(flat(parts))) == [code]
+
+
+def test_what_the_head_saves_up_is_not_counted_as_idle():
+    parts = (queue("a", {"small": 8, "large": 40}, strict=True), running("a/first", 4, on="small"))
+    parts += (job("a/head", 8, at=1, on="small"), job("a/little", 2, at=2, on="small"))
+    assert found(*parts)["HeadOfLineBlocking"].cost.idle == {GPU: 4}
+    assert found(*parts, job("a/other", 8, at=3, on="large"))["HeadOfLineBlocking"].cost.idle == {GPU: 40}
+
+
+def test_a_pool_that_may_be_scaling_up_fails_no_gate_on_errors():
+    check = kube("AdmissionCheck", "budget", spec={"controllerName": "example.com/budget"})
+    gated = queue("a", 32, admissionChecksStrategy={"admissionChecks": [{"name": "budget"}]})
+    holders = (running("a/first", 16), running("a/held", 8, admitted=False))
+    finding = found(check, gated, node("n1", 8), *holders)["QuotaExceedsNodes"]
+    assert (finding.severity, finding.cost.text) == ("warning", "8 GPUs admitted that no Node has")
+
+
+@pytest.mark.parametrize(
+    ("stated", "on_nodes", "mistaken"), [(12, 24, False), (12, 12, True), (20, 20, True), (8, 8, True), (8, 20, False)]
+)
+def test_the_nodes_tell_a_shared_pool_from_a_ceiling(stated, on_nodes, mistaken):
+    parts = (kube("Cohort", "all", spec={"resourceGroups": groups(stated)}), node("n1", on_nodes))
+    parts += (queue("a", 6, cohort="all"), queue("b", 6, cohort="all"))
+    finding = found(*parts).get("CohortQuotaIsExtra")
+    assert bool(finding) == mistaken
+    if finding:
+        left = found(*parts, scenario=finding.fix.manifests)
+        assert list(left) == ["QuotaExceedsNodes"] * (on_nodes < 12)
+
+
+def test_a_misspelt_cohort_leaves_reclaiming_without_effect():
+    reclaim = {"preemption": {"reclaimWithinCohort": "Any"}}
+    queues = (queue(name, 8, cohort=cohort, **reclaim) for name, cohort in [("a", "all"), ("b", "all"), ("c", "al")])
+    assert found(*queues)["PreemptionWithoutEffect"].objects == ["ClusterQueue c"]
+
+
+def test_a_missing_local_queue_is_shown_beside_those_that_exist():
+    finding = found(queue("a", 8), job("a/lost", spec={"queueName": "mian"}))["LocalQueueMissing"]
+    assert finding.evidence == ["Its namespace has LocalQueue a/main."]
+
+
+def test_a_fix_that_adds_quota_says_that_it_takes_nodes():
+    assert "Nodes" in found(*FAULTS["NeverFits"])["NeverFits"].advice
+
+
+def test_room_scattered_over_single_nodes_has_a_fix():
+    host = "kubernetes.io/hostname"
+    small = (job(f"a/on-{name}", 2, pod={"nodeSelector": {host: name}}) for name in ("n1", "n2"))
+    parts = (racks(racked("n1", "r1"), racked("n2", "r1"), gpus=16), *small)
+    parts += (job("a/whole", 8, at=1, topologyRequest={"required": host}),)
+    assert not found(*parts, scenario=found(*parts)["Fragmentation"].fix.manifests)

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from dispatch.analysis.findings import blocking, fleet, idle, missing, never, nodes, preemption, quotas, starvation
 from dispatch.analysis.findings.finding import Finding, Scene, Seen
-from dispatch.analysis.fixes.changes import suggestion_of
+from dispatch.analysis.fixes.changes import Effort, suggestion_of
 from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.analysis.units import counted
 from queues.manifests.decoding import Manifest
@@ -43,6 +43,7 @@ _OVER_TIME: tuple[Family, ...] = (
 MOST_OF_A_KIND = 5
 _MOST_OBJECTS = 20
 _MOST_EVIDENCE = 5
+_NEEDS_HARDWARE = "The fix adds quota, which helps only if there are Nodes for it."
 
 
 def findings(outcome: Outcome) -> list[Finding]:
@@ -110,6 +111,7 @@ def _worst(alike: list[Seen]) -> Iterator[Seen]:
 
 def _finding(scene: Scene, seen: Seen) -> Finding:
     changes = seen.changes()
+    adds_quota = any(each.effort == Effort.QUOTA for each in changes)
     workloads = [f"Workload {each.key}" for each in seen.waiting[:_MOST_OBJECTS]]
     return Finding(
         code=seen.code,
@@ -120,7 +122,7 @@ def _finding(scene: Scene, seen: Seen) -> Finding:
         evidence=list(dict.fromkeys(seen.evidence))[:_MOST_EVIDENCE],
         cost=seen.cost,
         fix=suggestion_of(changes, scene.outcome) if changes else None,
-        advice=seen.advice,
+        advice=" ".join(filter(None, [seen.advice, _NEEDS_HARDWARE * adds_quota])),
         mode=seen.mode,
         cases=seen.cases,
     )

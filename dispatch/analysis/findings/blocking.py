@@ -11,6 +11,8 @@ from dispatch.core.admission.quota import Account
 from dispatch.core.admission.workload import Workload
 from dispatch.core.causes import Cause
 
+_AWAITED = ("Short", "Preempts")
+
 
 def _held_up(scene: Scene, code: str) -> Iterator[tuple[Workload, list[Workload], dict[str, int], str]]:
     """Each blocker, those behind it that fit, and the free quota that they could use, also in words."""
@@ -21,7 +23,12 @@ def _held_up(scene: Scene, code: str) -> Iterator[tuple[Workload, list[Workload]
             by_blocker.setdefault(cause.blocker, []).append(cause)
     for blocker, causes in by_blocker.items():
         accounts = {account.pair: account for cause in causes for account in _usable(scene, cause)}
+        # As in the overview's conclusion: what the head is saving up is not wasted, unless there is nothing else.
+        evidence = scene.outcome.reasons.causes.of(blocker).evidence
+        saved = {each.flavor for each in (evidence.verdicts if evidence else ()) if each.verdict in _AWAITED}
         resource = lead_resource(pair.resource for pair in accounts)
+        if any(pair.resource == resource and pair.flavor not in saved for pair in accounts):
+            accounts = {pair: account for pair, account in accounts.items() if pair.flavor not in saved}
         flavors = sorted(pair.flavor for pair in accounts if pair.resource == resource)
         idle = total({pair.resource: account.free()} for pair, account in accounts.items())
         words = f"{amount(resource, idle.get(resource, 0))} of {joined(flavors)}" if flavors else "its quota"
@@ -50,7 +57,7 @@ def head_of_line(scene: Scene) -> Iterator[Seen]:
             behind,
             idle,
             changes=partial(list, [policies.strategy(queue, "BestEffortFIFO")] * strict),
-            advice="A ClusterQueue for each flavor would keep the order within each."
+            advice="Or give each flavor a ClusterQueue of its own, so that a head blocks only its own flavor."
             * (len(queue.spec.flavor_names) > 1),
         )
 

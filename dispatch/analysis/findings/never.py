@@ -7,6 +7,7 @@ from dispatch.analysis.fixes import jobs, nodes, quota
 from dispatch.analysis.fixes.repairs import repair
 from dispatch.analysis.fixes.search import Tactic
 from dispatch.analysis.result import queue_name
+from dispatch.analysis.units import joined
 from dispatch.core.admission.workload import Workload
 from dispatch.core.causes import Cause
 
@@ -41,10 +42,25 @@ def never_fits(scene: Scene) -> Iterator[Seen]:
             "error",
             f"{who} will never start: {detail[:1].lower() + detail[1:] if detail.startswith(('It', 'A ')) else detail}",
             [subject],
-            [*evidence, *map(scene.why, [each for each in workloads[:4] if each is not first])],
+            [
+                *evidence,
+                *_context(scene, first, code),
+                *map(scene.why, [each for each in workloads[:4] if each is not first]),
+            ],
             workloads,
             changes=scene.fix(workloads, *_TACTICS),
         )
+
+
+def _context(scene: Scene, workload: Workload, code: str) -> Iterator[str]:
+    """What the namespace has in place of what the workload needs."""
+    site, namespace = scene.site, workload.namespace
+    if code == "LocalQueueMissing":
+        known = [each.key for each in site.cluster.local_queues.values() if each.namespace == namespace]
+        yield f"Its namespace has {f'LocalQueue {joined(known)}' if known else 'no LocalQueue'}."
+    elif code == "NamespaceMismatch" and (found := site.builder.gaps.namespaces.get(namespace)):
+        labels = [f"{key}={value}" for key, value in found.metadata.labels.items()]
+        yield f"Namespace {namespace} has {f'the labels {joined(labels)}' if labels else 'no labels'}."
 
 
 def _is_told_elsewhere(scene: Scene, cause: Cause) -> bool:

@@ -68,6 +68,12 @@ def fragmentation(scene: Scene) -> Iterator[Seen]:
                 workloads,
                 idle,
                 changes=scene.fix(
-                    workloads, (nodes.restore_nodes,), (jobs.loosen_topology,), (policies.allow_preemption,)
+                    workloads,
+                    (nodes.restore_nodes,),
+                    (jobs.loosen_topology,),
+                    (policies.allow_preemption,),
+                    (nodes.add_nodes,),
                 ),
+                advice="Room comes together as jobs end, unless smaller ones take it first. "
+                "Smaller pods, or a flavor kept for large jobs, would prevent that.",
             )

@@ -39,15 +39,15 @@ def _unset(queues: list[ClusterQueue], what: str, **policies: str) -> list[Chang
 
 def without_effect(scene: Scene) -> Iterator[Seen]:
     site, fair = scene.site, bool(scene.site.cluster.rules.fair_strategies)
-    alone = [each for each in scene.queues if not each.parent and each.spec.preemption.reclaim_within_cohort != "Never"]
+    reclaiming = [each for each in scene.queues if each.spec.preemption.reclaim_within_cohort != "Never"]
+    alone = [each for each in reclaiming if not each.parent]
     unset = partial(_unset, alone, "the cohort policies", reclaim="Never", borrow="Never")
-    yield from _ineffective(
-        alone,
-        "reclaimWithinCohort",
-        "without a cohort",
-        "If it is meant to share quota, give it a cohort instead.",
-        unset,
-    )
+    advice = "If it is meant to share quota, give it a cohort instead."
+    yield from _ineffective(alone, "reclaimWithinCohort", "without a cohort", advice, unset)
+    only = [each for each in reclaiming if each.parent and len(each.tree.queues) == 1]
+    unset = partial(_unset, only, "the cohort policies", reclaim="Never", borrow="Never")
+    advice = "If it is meant to share quota, check the spelling of its cohort's name."
+    yield from _ineffective(only, "reclaimWithinCohort", "while no other queue is in its cohort tree", advice, unset)
     ignored = [each for each in scene.queues if each.parent and each.borrows_by_preempting and fair]
     unset = partial(_unset, ignored, "borrowWithinCohort", borrow="Never")
     yield from _ineffective(

@@ -7,10 +7,10 @@ from dispatch.analysis.drafts import Draft
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes.changes import Effort, located, switch
 from dispatch.analysis.fixes.quota import shift
-from dispatch.analysis.hardware import accounts_by_pair, allocatable, kind_of, nodes_of, runs_here
+from dispatch.analysis.hardware import accounts_by_pair, allocatable, deciding, kind_of, nodes_of, runs_here
 from dispatch.analysis.units import amount, counted, figure, is_accelerator, joined, resource_order
-from dispatch.core.admission.queues import ClusterQueue
-from dispatch.core.admission.quota import Account
+from dispatch.core.admission.quota import Account, Pair
+from dispatch.core.site import Site
 from dispatch.scenarios import edits
 from queues.manifests.quantities import UNLIMITED, to_quantity, units_per_whole
 from queues.manifests.schema.kubernetes import Node
@@ -42,21 +42,23 @@ def above_nodes(scene: Scene) -> Iterator[Seen]:
             yield Seen("FlavorWithoutNodes", "warning", message, [f"ResourceFlavor {name}"], advice=_AUTOSCALED)
             continue
         held = allocatable(nodes)
-        # Where accelerators decide, the quota of all else is often set high on purpose.
-        deciding = [each for each in by_resource if is_accelerator(each)] or [
-            each for each in by_resource if each in ("cpu", "memory")
-        ]
-        for resource in sorted(deciding, key=resource_order):
+        for resource in deciding(by_resource):
             accounts = by_resource[resource]
             if held[resource] < sum(each.nominal for each in accounts) < UNLIMITED:
                 yield _above(scene, accounts, held[resource], len(nodes))
                 break
 
 
+def _admitted(scene: Scene, pair: Pair) -> int:
+    """Less than Kueue's usage, which counts the quota held for workloads that still await a check."""
+    grants = (each.grant for queue in scene.queues if runs_here(queue) for each in queue.running if each.at is not None)
+    return sum(units for grant in grants for account, units in grant.charges if account.pair == pair)
+
+
 def _above(scene: Scene, accounts: list[Account], held: int, nodes: int) -> Seen:
     flavor, resource = accounts[0].pair.flavor, accounts[0].pair.resource
     quota = sum(each.nominal for each in accounts)
-    used = sum(each.used for each in accounts if isinstance(each.node, ClusterQueue))
+    used = _admitted(scene, accounts[0].pair)
     whole = units_per_whole(resource)
     shares = {each: each.nominal * held // quota // whole * whole for each in accounts}
     largest = max(accounts, key=lambda each: each.nominal)
@@ -69,7 +71,7 @@ def _above(scene: Scene, accounts: list[Account], held: int, nodes: int) -> Seen
     wording = f"cut the quota of {located(flavor, scene.site.name)} to {amount(resource, sum(shares.values()))}"
     return Seen(
         "QuotaExceedsNodes",
-        "error" if used > held else "warning",
+        "warning",  # never an error, since no dump shows whether an autoscaler is adding the rest
         f"The quota of flavor {flavor} is {amount(resource, quota)}, and its Nodes hold {figure(resource, held)}.",
         [f"ResourceFlavor {flavor}", *_subjects([each for each in accounts if each.nominal])],
         [
@@ -80,50 +82,62 @@ def _above(scene: Scene, accounts: list[Account], held: int, nodes: int) -> Seen
         ],
         other_cost=f"{amount(resource, used - held)} admitted that no Node has" * (used > held),
         changes=[switch(Effort.SETTING, wording + ", each holder's in proportion" * (len(accounts) > 1), cut)].copy,
-        advice=_AUTOSCALED,
-        mode="replay",
+        advice=f"{_AUTOSCALED} If not, a cut makes work wait in its queue, and no longer as pods without a Node.",
+        mode="forecast",
     )
 
 
+def _is_meant_as_ceiling(site: Site, pair: Pair, stated: int, below: int, queues: int) -> bool:
+    """Nodes settle it where the dump has them; without, the sign is a quota that equals the sum of those below."""
+    held = allocatable(nodes_of(site, site.cluster.flavors[pair.flavor]))[pair.resource]
+    if held >= stated + below:
+        return False
+    return stated == held or (stated == below and queues > 1)
+
+
 def cohort_as_ceiling(scene: Scene) -> Iterator[Seen]:
-    """The sign of it is a Cohort whose own quota is exactly the sum of what is below it."""
-    for cohort in scene.site.cluster.cohorts.values():
+    site = scene.site
+    for cohort in site.cluster.cohorts.values():
         stated = [each for each in cohort.accounts.values() if each.nominal]
-        below = [
-            sum(node.accounts[each.pair].nominal for node in cohort.children if each.pair in node.accounts)
-            for each in stated
-        ]
-        if stated and len(cohort.children) > 1 and below == [each.nominal for each in stated]:
-            first = min(stated, key=lambda each: resource_order(each.pair.resource))
-            resource, own = first.pair.resource, figure(first.pair.resource, first.nominal)
-            edit = partial(
-                Draft.edit,
-                cluster=scene.site.name,
-                kind="Cohort",
-                name=cohort.name,
-                edit=partial(edits.set_spec, resourceGroups=None),
+        if not stated:
+            continue
+        first = min(stated, key=lambda each: resource_order(each.pair.resource))
+        pair, members = first.pair, [each for each in cohort.children if first.pair in each.accounts]
+        below = sum(each.accounts[pair].nominal for each in members)
+        if below and _is_meant_as_ceiling(site, pair, first.nominal, below, len(members)):
+            own = figure(pair.resource, first.nominal)
+            remove = partial(edits.set_spec, resourceGroups=None)
+            edit = partial(Draft.edit, cluster=site.name, kind="Cohort", name=cohort.name, edit=remove)
+            change = switch(
+                Effort.SETTING, f"remove resourceGroups from Cohort {located(cohort.name, site.name)}", edit
             )
+            # A ceiling above the queues' sum keeps the difference, as a pool for them to share.
+            if first.nominal > below:
+                wording = f"leave Cohort {located(cohort.name, site.name)} only the quota that its members lack"
+                change = switch(Effort.SETTING, wording, partial(_less_members, site, stated))
             yield Seen(
                 "CohortQuotaIsExtra",
                 "warning",
-                f"Cohort {cohort.name} holds {amount(resource, 2 * first.nominal)}, not {own}: "
+                f"Cohort {cohort.name} holds {amount(pair.resource, first.nominal + below)}, not {own}: "
                 "a Cohort's quota is added to its queues', and is no ceiling.",
                 [f"Cohort {cohort.name}"],
                 [
-                    f"It states {own} of {first.pair.flavor}, "
-                    f"exactly the sum of {joined([each.name for each in cohort.children])}."
+                    f"It states {own} of {pair.flavor}, "
+                    + ("exactly the sum of " if first.nominal == below else "all that the Nodes hold, on top of ")
+                    + f"the quota of {joined([each.name for each in members])}."
                 ],
-                other_cost=f"{amount(resource, first.used - first.nominal)} in use beyond that"
+                other_cost=f"{amount(pair.resource, first.used - first.nominal)} in use beyond that"
                 * (first.used > first.nominal),
-                changes=[
-                    switch(
-                        Effort.SETTING,
-                        f"remove resourceGroups from Cohort {located(cohort.name, scene.site.name)}",
-                        edit,
-                    )
-                ].copy,
-                mode="replay",
+                changes=[change].copy,
+                advice="If it is meant as a pool to share on top of their quota, this is as it should be.",
+                mode="forecast",
             )
+
+
+def _less_members(site: Site, stated: list[Account], draft: Draft) -> None:
+    for account in stated:
+        members = [each.accounts[account.pair] for each in account.node.children if account.pair in each.accounts]
+        shift(site.name, account, draft, -min(account.nominal, sum(each.nominal for each in members)))
 
 
 def in_bytes(scene: Scene) -> Iterator[Seen]:

@@ -78,7 +78,7 @@ def add_nodes(spot: Spot) -> Iterator[Changes]:
             pods_in(each, pod_set.on_node) * domains.admits(leaf, pod_set) for leaf, each in enumerate(domains.capacity)
         ]
         models = [leaf for leaf, pods in enumerate(holds) if pods]
-        if models and room.level != HOSTNAME:
+        if models and (room.level != HOSTNAME or max(holds) >= room.pods):
             leaf = max(models, key=lambda each: free[domains.paths[-1][each][:depth]])
             like, per_node = domains.nodes[leaf][0].metadata.name, max(1, holds[leaf] // len(domains.nodes[leaf]))
             count = max(1, -(-(room.pods - room.now) // per_node))

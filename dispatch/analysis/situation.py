@@ -60,7 +60,8 @@ def run_conclusion(table: Tables, summary: dict[str, Any], about: dict[str, Any]
             f"; half wait {duration(wait['p50'])} or less" if wait["p50"] else "; half or more do not wait at all"
         )
         sentence += f", and the longest wait is {duration(wait['longest'])}" if wait["longest"] else ""
-    details = [f"The run covers {duration(summary['end'])}."] if timed else []
+    earlier = "; waits include the time before it" * (summary["mode"] == "forecast")
+    details = [f"The run covers {duration(summary['end'])}{earlier}."] if timed else []
     if summary["mode"] == "forecast" and not about["arrivalsEnd"]:
         details.append("No new work is assumed to arrive, so the queues drain; a comparison can keep it arriving.")
     return Conclusion(f"{sentence}.", details)

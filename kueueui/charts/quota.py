@@ -1,4 +1,4 @@
-"""Figures of quota: bars by flavor, the heat map, who lends to whom, and room in a topology."""
+"""Figures of quota: bars by flavor, who lends to whom, and room in a topology."""
 
 from typing import Any
 
@@ -121,53 +121,6 @@ def _bar_hover(bar: dict[str, Any], resource: str) -> str:
         f"{title}: {units.figure(resource, bar[name])}" for name, title in (names | {"waiting": "waiting"}).items()
     )
     return "<br>".join([f"<b>{label(bar['name'])}</b>", *lines])
-
-
-def heat_map(quota: pl.DataFrame, queues: list[dict[str, Any]], resource: str, links: Links) -> Figure | None:
-    """Use over nominal quota, for the given rows of `cluster_queues`."""
-    keys = {(row["cluster"], row["name"]): column for column, row in enumerate(queues)}
-    cells = quota.filter(inventory.IS_QUEUE, pl.col("node").is_in([name for _, name in keys]))
-    found = [row for row in cells.iter_rows(named=True) if (row["cluster"], row["node"]) in keys]
-    flavors = sorted({row["flavor"] for row in found})[: 2 * MOST_BARS]
-    if len(found) < 2:
-        return None
-    shares: list[list[float | None]] = [[None] * len(keys) for _ in flavors]
-    hovers, texts = ([[""] * len(keys) for _ in flavors] for _ in range(2))
-    urls = {}
-    for row in (row for row in found if row["flavor"] in flavors):
-        y, x = flavors.index(row["flavor"]), keys[row["cluster"], row["node"]]
-        shares[y][x] = round(100 * row["used"] / row["nominal"]) if row["nominal"] else 200 * bool(row["used"])
-        texts[y][x] = f"{units.figure(resource, row['used'])} of {units.figure(resource, row['nominal'])}"
-        hovers[y][x] = _bar_hover(row | {"name": f"{row['node']} on {row['flavor']}"}, resource)
-        urls[f"{y},{x}"] = links.cluster_queue(row["cluster"], row["node"])
-    several_clusters = len({cluster for cluster, _ in keys}) > 1
-    titles = [short(f"{cluster} · {name}" if several_clusters else name, 24) for cluster, name in keys]
-    trace = {
-        "type": "heatmap",
-        "z": shares,
-        "zmin": 0,
-        "zmax": 200,
-        "colorscale": [[0, QUOTA_COLORS["idle"]], [0.5, QUOTA_COLORS["used"]], [1, "var(--series-6)"]],
-        "colorbar": {
-            "thickness": 10,
-            "outlinewidth": 0,
-            "tickvals": [0, 100, 200],
-            "ticktext": ["idle", "nominal", "twice or more"],
-        },
-        "hovertext": hovers,
-        "hoverinfo": "text",
-        "hoverongaps": False,
-        "text": texts,
-        "texttemplate": "%{text}" if len(keys) <= MOST_PARTIES else "",
-        "xgap": 2,
-        "ygap": 2,
-        "meta": {"links": urls},
-    }
-    columns = {"tickvals": list(range(len(keys))), "ticktext": titles, "showgrid": False, "zeroline": False}
-    height = rows_height(len(flavors), row=36, frame=50 if len(keys) <= 8 else 130)
-    return figure(
-        [trace], height=height, xaxis=columns | {"fixedrange": True}, yaxis=row_axis([short(each) for each in flavors])
-    )
 
 
 def loans(ledger: pl.DataFrame, resource: str, flavors: list[str]) -> Figure | None:

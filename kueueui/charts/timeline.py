@@ -83,7 +83,9 @@ def gantt(table: Tables, workloads: list[dict[str, Any]], end: int, urls: list[s
     """A row for each of these rows of `inventory.workloads`: when it waited, ran, and was preempted."""
     if not workloads:
         return None
-    ids = [row["id"] for row in workloads]
+    ids, titles = [row["id"] for row in workloads], [row["name"] for row in workloads]
+    if len(set(titles)) < len(titles):
+        titles = [f"{row['namespace']}/{row['name']}" for row in workloads]
     stays = table("admissions").filter(pl.col("workload").is_in(ids), ~pl.col("is_copy")).drop_nulls("at").sort("at")
     by_workload, names = stays.rows_by_key("workload", named=True), table("workloads")["name"]
     spans: dict[str, list[Span]] = {"waiting": [], "running": [], "ran, then lost its work": []}
@@ -117,7 +119,7 @@ def gantt(table: Tables, workloads: list[dict[str, Any]], end: int, urls: list[s
                     "base": [max(0, begin) / seconds for _, begin, _, _ in shown],
                     "x": [(until - max(0, begin)) / seconds for _, begin, until, _ in shown],
                     "marker": {"color": fills[name]},
-                    "hovertext": [_span_hover(workloads[span[0]]["name"], name, span) for span in shown],
+                    "hovertext": [_span_hover(titles[span[0]], name, span) for span in shown],
                     "hoverinfo": "text",
                     "meta": {"links": [urls[place] for place, *_ in shown]},
                 }
@@ -137,7 +139,7 @@ def gantt(table: Tables, workloads: list[dict[str, Any]], end: int, urls: list[s
             }
         )
     del xaxis["range"]  # these workloads may take up only a moment of the run
-    yaxis = row_axis([short(row["name"]) for row in workloads])
+    yaxis = row_axis([short(title) for title in titles])
     height = rows_height(len(workloads), row=17)
     return (
         figure(traces, height=height, barmode="overlay", showlegend=True, xaxis=xaxis, yaxis=yaxis) if traces else None

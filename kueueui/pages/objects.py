@@ -9,8 +9,9 @@ from dispatch.analysis import inventory
 from dispatch.analysis.inventory import IS_QUEUE
 from dispatch.analysis.units import resource_order
 from kueueui.catalog import MOST_LEAVES, Catalog
+from kueueui.charts.heat_map import MOST_QUEUES, heat_map
 from kueueui.charts.positions import queue_positions
-from kueueui.charts.quota import domain_room, heat_map, loans, quota_bars
+from kueueui.charts.quota import domain_room, loans, quota_bars
 from kueueui.charts.theme import Figure
 from kueueui.pages.browsing import as_yaml, catalog_page, missing, show
 
@@ -25,6 +26,11 @@ def _loans(catalog: Catalog, ledger: pl.DataFrame) -> Figure | None:
     return loans(ledger, catalog.resource, catalog.table("quota")["flavor"].unique().to_list())
 
 
+def _borrowing(ledger: pl.DataFrame) -> dict[str, object]:
+    borrowers = ledger.filter(pl.col("borrowed") > 0).select("cluster", "name")
+    return {"borrowers": borrowers.n_unique(), "borrowed": ledger["borrowed"].sum()}
+
+
 @catalog_page
 def cluster_queue_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     listing = catalog.cluster_queues()
@@ -34,8 +40,10 @@ def cluster_queue_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         "borrowing": (queues["borrowed"] > 0).sum(),
         "inactive": queues["inactive"].count(),
     }
-    chart = heat_map(catalog.quota(), listing.rows, catalog.resource, catalog.links)
-    return show(request, catalog, "objects/cluster_queues", listing, counts=counts, heat_map=chart)
+    chart = heat_map(catalog.quota(), listing.matching, catalog.resource, catalog.links)
+    return show(
+        request, catalog, "objects/cluster_queues", listing, counts=counts, heat_map=chart, most_drawn=MOST_QUEUES
+    )
 
 
 @catalog_page
@@ -90,8 +98,7 @@ def cohort_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         "objects/cohorts",
         catalog.tree() if few else catalog.cohorts(),
         cohorts=catalog.table("cohorts").height,
-        borrowers=ledger.filter(pl.col("borrowed") > 0).select("cluster", "name").n_unique(),
-        borrowed=ledger["borrowed"].sum(),
+        **_borrowing(ledger),
         loans_chart=_loans(catalog, ledger),
     )
 
@@ -123,7 +130,8 @@ def cohort(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> H
 @catalog_page
 def ledger_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     listing = catalog.ledger()
-    return show(request, catalog, "objects/ledger", listing, loans_chart=_loans(catalog, listing.unordered))
+    chart = _loans(catalog, listing.unordered)
+    return show(request, catalog, "objects/ledger", listing, **_borrowing(listing.table), loans_chart=chart)
 
 
 @catalog_page

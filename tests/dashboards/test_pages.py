@@ -233,3 +233,16 @@ def test_queries_do_not_grow_with_the_snapshot(operator):
     few = counts(2)
     assert counts(30) == few
     assert few["/snapshots/workloads/"] == few["/api/snapshots/workloads/"] == 4
+
+
+def test_the_heat_map_has_every_queue_that_matches_and_not_only_a_page(visit):
+    get = visit(flat([*(queue(f"team-{n:03}", 8) for n in range(120)), running("team-119/last", 4)]))
+    chart = traces(get("cluster-queues/"))["heatmap"]
+    assert chart["z"] == [[0] * 100, [0] * 19 + [50] + [None] * 80]
+    assert chart["meta"]["links"]["1,19"].endswith("/team-119/")
+    assert traces(get("cluster-queues/?q=team-11"))["heatmap"]["z"] == [[0] * 9 + [50]]
+
+
+def test_the_gantt_chart_tells_namesakes_apart(visit):
+    get = visit(flat([queue("a", 8), queue("b", 8), job("a/train"), job("b/train", at=1, meta={"uid": "other"})]))
+    assert get("over-time/").context["gantt_chart"]["layout"]["yaxis"]["ticktext"] == ["a/train", "b/train"]

@@ -2,10 +2,12 @@
 
 from axe_playwright_python.sync_playwright import Axe
 
+from tests.builders import queue
 from tests.dashboards.inputs import HEAD_OF_LINE, RACKS, TEAMS
 
 PAGES = (
     "",
+    "findings/",
     "workloads/",
     "workloads/default/vision/waits/",
     "cluster-queues/",
@@ -23,7 +25,7 @@ PAGES = (
 def test_pages_pass_axe_in_both_themes_and_work_by_keyboard(server, page):
     base, faults = server.import_snapshot(HEAD_OF_LINE + TEAMS + RACKS)["url"], []
     for number, path in enumerate(PAGES):
-        for theme in ("light", "dark") if number < 3 else ("light",):
+        for theme in ("light", "dark") if number < 4 else ("light",):
             page.emulate_media(color_scheme=theme)
             assert page.goto(base + path).ok
             page.wait_for_selector("[data-chart]:not([data-drawn])", state="detached")
@@ -42,3 +44,9 @@ def test_pages_pass_axe_in_both_themes_and_work_by_keyboard(server, page):
     page.wait_for_url("**/gpu/head/")
     page.locator(".yaml summary").press("Enter")
     assert page.get_by_text("kind: Workload").is_visible()
+
+
+def test_a_page_without_findings_passes_axe(server, page):
+    page.goto(server.import_snapshot(queue("a", 8))["url"] + "findings/")
+    assert page.get_by_text("No findings.").is_visible()
+    assert not [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]

@@ -82,7 +82,7 @@ class Tree:
         self.has_topology = False
 
 
-@dataclass(slots=True, eq=False, init=False, repr=False)
+@dataclass(slots=True, eq=False, init=False, repr=False, kw_only=True)
 class ClusterQueue(Node):
     spec: ClusterQueueSpec
     rules: Rules

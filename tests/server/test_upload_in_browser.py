@@ -23,7 +23,7 @@ def imported(page, server):
 def test_the_command_is_copied_exactly(page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto("/")
-    page.get_by_text("MultiKueue fleet").click()
+    page.get_by_text("MultiKueue fleet", exact=True).click()
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == kubectl.fleet_command()
@@ -48,7 +48,7 @@ def test_a_folder_is_a_fleet_and_a_stray_file_can_be_given_to_a_worker(page, ser
     for path, content in files.items():
         (tmp_path / path).write_bytes(as_bytes(content))
     page.goto("/")
-    page.get_by_text("MultiKueue fleet").click()
+    page.get_by_text("MultiKueue fleet", exact=True).click()
     page.set_input_files("[webkitdirectory]", tmp_path)
     expect(page.locator("#chosen li")).to_have_count(4)
     page.locator("#chosen li", has_text="x.json").get_by_role("textbox").fill("west")

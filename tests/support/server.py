@@ -70,7 +70,7 @@ class Server:
     def __init__(self, folder, *, program=MANAGE, **environment):
         self.folder, self.program, self.port = folder, program, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
         self.environment = inherited | {
             "KUEUEUI_DATA_DIR": str(folder / "data"),
             "KUEUEUI_WORKER_SLOTS": "1",

@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec import structs
 
-from dispatch.core.fleet.multikueue import ORIGIN
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import MANAGER, SINGLE, Objects
 from queues.manifests.errors import InputError, listing
 from queues.manifests.reading import from_documents
 from queues.manifests.schema.annotations import CLUSTER
+from queues.manifests.schema.kueue import ORIGIN
 
 _KEPT_METADATA = ("uid", "creationTimestamp", "ownerReferences")
 

@@ -7,12 +7,12 @@ from msgspec import structs
 
 from dispatch.analysis.run import Outcome
 from dispatch.core.admission.workload import FINISHED, Admission, Workload
-from dispatch.core.fleet.multikueue import ORIGIN
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.kinds import KIND_NAMES
 from queues.manifests.schema.annotations import RUNTIME
 from queues.manifests.schema.base import Condition, Metadata
+from queues.manifests.schema.kueue import ORIGIN
 from queues.manifests.schema.workload import (
     DomainAssignment,
     PodSetAssignment,

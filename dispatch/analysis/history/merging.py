@@ -8,12 +8,12 @@ from typing import NamedTuple, cast
 from dispatch.analysis.result import timestamp
 from dispatch.analysis.runtimes import since
 from dispatch.analysis.units import counted, duration
-from dispatch.core.fleet.multikueue import ORIGIN
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents
 from queues.manifests.schema.annotations import MERGED, MERGED_WHOLE
+from queues.manifests.schema.kueue import ORIGIN
 from queues.manifests.schema.workload import Workload
 
 # Whatever came and went within so short a gap is too little work to matter.

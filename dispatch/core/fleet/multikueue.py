@@ -16,11 +16,10 @@ from dispatch.core.fleet.offers import Offer, Worker
 from dispatch.core.site import Site
 from queues.manifests.quantities import parse_duration
 from queues.manifests.schema.annotations import LATENCY
-from queues.manifests.schema.kueue import MultiKueueCluster, MultiKueueConfig
+from queues.manifests.schema.kueue import ORIGIN, MultiKueueCluster, MultiKueueConfig
 from queues.manifests.schema.workload import Workload as WorkloadObject
 from queues.manifests.schema.workload import WorkloadStatus
 
-ORIGIN = "kueue.x-k8s.io/multikueue-origin"
 _WORKER_LOST_TIMEOUT = 900
 # Seconds that a real manager may take to make a copy, which are no wait for a round.
 _COPYING_TIME = 10

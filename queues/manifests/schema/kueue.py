@@ -26,6 +26,7 @@ from queues.manifests.schema.pods import Taint, Toleration
 GROUP = "kueue.x-k8s.io"
 MULTIKUEUE_CONTROLLER = f"{GROUP}/multikueue"
 PROVISIONING_CONTROLLER = f"{GROUP}/provisioning-request"
+ORIGIN = f"{GROUP}/multikueue-origin"  # the label of a copy on a worker
 HOSTNAME = "kubernetes.io/hostname"
 
 StopPolicy = Literal["None", "Hold", "HoldAndDrain"]

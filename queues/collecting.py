@@ -15,6 +15,7 @@ from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
 from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents, read_dump
 from queues.manifests.schema.configuration import manager_container
+from queues.manifests.schema.info import dump_info
 
 Report = Callable[[str], None]
 
@@ -70,13 +71,7 @@ class _Cluster:
         for why, resources in (("not in this cluster", self.absent), ("forbidden to this role", self.forbidden)):
             if resources:
                 self.report(f"skipped, as {why}: {', '.join(sorted(resources))}")
-        info = {
-            "apiVersion": "kueueui/v1",
-            "kind": "DumpInfo",
-            "metadata": {"name": "default", "creationTimestamp": datetime.now(UTC).replace(microsecond=0)},
-            "forbidden": sorted(self.forbidden),
-        }
-        self.objects.extend(from_documents([info], "collect"))
+        self.objects.extend(from_documents([dump_info(datetime.now(UTC), self.forbidden)], "collect"))
         return self.objects
 
     def _read_karmada(self) -> None:

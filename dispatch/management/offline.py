@@ -33,18 +33,18 @@ def moment(text: str) -> int:
     except ValueError:
         time = None
     if time is None or time.tzinfo is None:
-        raise ArgumentTypeError(f"{text!r} is not a time with its zone, such as 2026-01-01T09:00:00Z")
+        raise InputError(f"{text!r} is not a time with its zone, such as 2026-01-01T09:00:00Z", field="--at")
     return int(time.timestamp())
 
 
-def read_scenario(path: Path) -> list[Manifest]:
+def read_scenario(path: Path, *, redact: bool = False) -> list[Manifest]:
     """A file of manifests, or a folder of them."""
     files = (
         [(f"{path}/{name}", data) for name, data in folder_files(path)]
         if path.is_dir()
         else [(str(path), read_file(path))]
     )
-    return [manifest for name, data in files for manifest in read_manifests(name, data, redact=False)]
+    return [manifest for name, data in files for manifest in read_manifests(name, data, redact=redact)]
 
 
 class SnapshotCommand(BaseCommand):
@@ -79,9 +79,7 @@ class SnapshotCommand(BaseCommand):
             "--keep-arriving", type=seconds, metavar="DURATION", help="in a forecast, assume more work like the dump's"
         )
         parser.add_argument("--mode", choices=["now", "forecast", "replay"], default="now")
-        parser.add_argument(
-            "--at", type=moment, metavar="TIME", help="when the dump was taken (default: its latest timestamp)"
-        )
+        parser.add_argument("--at", metavar="TIME", help="when the dump was taken (default: its latest timestamp)")
         parser.add_argument(
             "--seed", type=int, default=0, help="decides races and the ties that Kueue breaks by chance"
         )
@@ -97,7 +95,7 @@ class SnapshotCommand(BaseCommand):
             scenarios = [(Path(path).stem, read_scenario(Path(path))) for path in listed(options["scenario"])]
             for warning in dump.warnings:
                 self.stderr.write(f"warning: {warning}")
-            at = moment(options["at"]) if isinstance(options["at"], str) else options["at"]
+            at = moment(options["at"]) if options["at"] else None
             run = RunOptions(options["mode"], at, options["seed"], options["runtime"], options["kueue_version"])
             if options["keep_arriving"]:
                 refuse_unless(run.mode == "forecast", "--keep-arriving", "needs --mode forecast")

@@ -12,6 +12,7 @@ from dispatch.core.fleet.karmada import schedule
 from queues.manifests.jobs.origin import is_bare_pod, is_service
 from queues.manifests.pseudonyms import Table, pseudonymise
 from queues.manifests.reading import read_paths
+from tests import builders
 from tests.builders import Result, condition, dump_of, flavor, job, kube, manager, node, queue, running
 from tests.manifests.inputs import as_yaml, batch_job, binding, contents, member, owned_by, read
 from tests.manifests.test_secrets import SECRET, every_kind
@@ -163,3 +164,13 @@ def test_a_deployments_pod_is_still_known_for_one():
     dump = dump_of(job("a/b", meta=owned_by("Pod", "web-7d4b9c8f6d-x2x9k")))
     (workload,) = pseudonymise(dump, Table()).home
     assert is_service(workload.value) and not is_bare_pod(workload.value)
+
+
+def test_a_scenario_and_a_time_are_written_into_the_dump(tmp_path):
+    for name, objects in (("dump", builders.queue("q", 0) + builders.job("q/a")), ("more", builders.queue("q", 1))):
+        (tmp_path / f"{name}.json").write_bytes(builders.files_of(objects)[0][1])
+    options = ["--scenario", tmp_path / "more.json", "--at", builders.when(60), "-o", tmp_path / "out.yaml"]
+    call_command("redact", tmp_path / "dump.json", *options, stderr=StringIO())
+    call_command("simulate", tmp_path / "out.yaml", "--format", "json", stdout=(output := StringIO()))
+    result = json.loads(output.getvalue())
+    assert (result["start"], result["workloads"][0]["state"]) == (builders.when(60), "running")

@@ -1,5 +1,9 @@
 """What `collect` records beside the objects that it read."""
 
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
 from queues.manifests.schema.base import KubeObject
 
 
@@ -10,3 +14,8 @@ class DumpInfo(KubeObject):
 
     # Resources that the role could not list: unknown, not empty.
     forbidden: tuple[str, ...] = ()
+
+
+def dump_info(taken_at: datetime, forbidden: Iterable[str] = ()) -> dict[str, Any]:
+    metadata = {"name": "default", "creationTimestamp": taken_at.replace(microsecond=0)}
+    return {"apiVersion": "kueueui/v1", "kind": "DumpInfo", "metadata": metadata, "forbidden": sorted(forbidden)}

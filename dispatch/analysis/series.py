@@ -87,8 +87,8 @@ def capacity(table: Tables, resource: str, *, by: str = "flavor", where: pl.Expr
 def _waiting_changes(table: Tables, workloads: pl.LazyFrame, *, leaves_at: str) -> pl.LazyFrame:
     admissions = table("admissions").lazy().filter(~pl.col("is_copy"), pl.col(leaves_at).is_not_null())
     stays = admissions.join(workloads.select("id", "key", "state"), left_on="workload", right_on="id")
-    is_last = pl.int_range(pl.len()).over("workload", order_by=leaves_at) == pl.len().over("workload") - 1
-    returns = stays.filter(~(is_last & pl.col("state").is_in([FINISHED, INACTIVE])))
+    is_final = pl.col("workload").is_last_distinct() & pl.col("state").is_in([FINISHED, INACTIVE])
+    returns = stays.sort(leaves_at, "until", nulls_last=True).filter(~is_final)
     return pl.concat(
         [
             workloads.select(time="created", key="key", change=1.0),

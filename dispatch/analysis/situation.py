@@ -106,7 +106,8 @@ def _waiting(table: Tables, waiting: pl.DataFrame, resource: str) -> Conclusion:
     if blocked.height:
         return _blocked(table, waiting, blocked, resource)
     # Those behind a head wait for whatever the head waits for.
-    heads = waiting.select("cluster", blocked_by=_KEY, cause="why")
+    blockers = waiting["blocked_by"].unique().drop_nulls().str.split("/").list.last()
+    heads = waiting.filter(pl.col("name").is_in(blockers.implode())).select("cluster", blocked_by=_KEY, cause="why")
     caused = waiting.join(heads, on=["cluster", "blocked_by"], how="left", maintain_order="left")
     behind = pl.col("why") == inventory.BEHIND
     follows = pl.when(behind, pl.col("cause") != inventory.NEVER).then("cause").otherwise("why")
@@ -148,7 +149,7 @@ def _blocked(table: Tables, waiting: pl.DataFrame, blocked: pl.DataFrame, resour
 
 
 def _largest_group(table: Tables, group: pl.DataFrame, everyone: int, resource: str) -> Conclusion:
-    first = group.sort("position", "created", "name", nulls_last=True).row(0, named=True)
+    first = group.bottom_k(1, by=["position", "created", "name", "id"]).row(0, named=True)
     why, count, blocker = first["why"], group.height, first["blocked_by"]
     named = {f"{first['namespace']}/{first['name']}": first["cluster"]}
     if why == inventory.BEHIND:

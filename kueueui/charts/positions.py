@@ -1,5 +1,6 @@
 """Each queue's waiting workloads in order, coloured by why they wait."""
 
+from functools import lru_cache
 from textwrap import wrap
 from typing import Any
 
@@ -96,6 +97,12 @@ def _hover(row: dict[str, Any]) -> str:
         f"position {row['position']}, priority {row['priority']}, has waited {units.duration(row['wait'])}",
         row["size"],
         f"can use {units.joined(row['flavors']) or 'no flavor'}",
-        *wrap(row["message"], 64),
+        *_wrapped(row["message"]),
     ]
     return "<br>".join([f"<b>{label(row['namespace'])}/{label(row['name'])}</b>", *map(label, lines)])
+
+
+@lru_cache(maxsize=MOST_QUEUES * MOST_POSITIONS)
+def _wrapped(message: str) -> list[str]:
+    """Most cells share a few messages, and wrapping each anew would take longer than the rest of the figure."""
+    return wrap(message, 64)

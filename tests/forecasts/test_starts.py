@@ -38,6 +38,14 @@ def test_where_runtimes_drift_the_latest_count_for_more():
     assert starts["next"].p50 > 7000
 
 
+@pytest.mark.parametrize(("kin", "trusted"), [([9000, 9100, 8900], True), ([9000, 900, 90_000], False)])
+def test_a_few_kin_outweigh_everyone_else_only_if_they_agree(kin, trusted):
+    others = finished([100, 200, 300, 400, 150, 250, 350] * 9, name="other")
+    holder = running("a/nightly-9", at=-1, runtime=None)
+    parts = (queue("a", 1), others, finished(kin, name="nightly"), holder, job("a/next", priority=9))
+    assert (starts_of(*parts)[1]["next"].p50 > 500) == trusted
+
+
 def test_a_workload_that_outlasts_all_history_is_not_ended_at_once():
     holder = running("a/past-x1", at=-50_000, runtime=None)
     _, starts = starts_of(queue("a", 1), finished([60, 70, 80]), holder, job("a/next"))

@@ -126,7 +126,7 @@ class Futures:
         settings = replace(first.settings, seed=random.getrandbits(32), horizon=self.horizon)
         with collector_paused():
             simulation = Simulation(self.clusters, settings, first.changes)
-            twins, luck = {}, {name: past.luck(random) for name, past in self.pasts.items()}
+            twins, luck = {}, {name: past.luck(number, random) for name, past in self.pasts.items()}
             for name, site in simulation.sites.items():
                 for original, twin in zip(self.live[name], site.workloads, strict=True):
                     twins[original], twin.runtime = twin, luck[name].runtime(original)

@@ -4,10 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
-from math import exp, isqrt, log, sqrt
+from itertools import dropwhile, pairwise
+from math import exp, inf, isqrt, log, sqrt
 from random import Random
 from statistics import NormalDist
+from typing import NamedTuple
 
 from dispatch.analysis import runtimes
 from dispatch.analysis.runtimes import elapsed, kinship, observed_runtime, since
@@ -21,10 +22,15 @@ FEW_RUNS = 20
 TYPICAL_SPREAD = 3
 _NORMAL = NormalDist()
 _SPREAD = NormalDist(0, log(TYPICAL_SPREAD) / _NORMAL.inv_cdf(0.9))
-# With this many kin, half the draws come from them and half from a wider circle.
-_KIN_FOR_HALF = 4
+# It takes this many kin to supply half the draws if their runtimes are as scattered as everyone's; fewer if they agree.
+_SCATTERED_KIN_FOR_HALF = 64
+_LITTLE_DOUBT = 4
 # Where runtimes drift, a future goes first by the latest quarter of the runs, or sixteenth, and so on.
 _ERAS = (4, 16, 64)
+_LEAST_IN_ERA = 4
+# Of the correlation between one submission and the next, the part that is taken to last through a whole future.
+_LASTING = 0.5
+_GOLDEN_RATIO = (1 + sqrt(5)) / 2
 _LEAST_ARRIVALS = 20
 _STRETCH = 3 * HOUR
 _YEAR = 365 * DAY
@@ -32,7 +38,14 @@ _YEAR = 365 * DAY
 # Seconds, and whether the run went on after them.
 Run = tuple[int, bool]
 Record = tuple[Run, list[Hashable]]
-Circles = dict[Hashable, list[Run]]
+
+
+class Circle(NamedTuple):
+    runs: list[Run]  # the shortest first
+    doubt: float  # with this many of them to draw from, half the draws go to a wider circle
+
+
+Circles = dict[Hashable, Circle]
 
 
 class Past:
@@ -44,11 +57,12 @@ class Past:
         self.whole_since = min(finishes, default=self.now) - self.now
 
         records = [(run, kinship(each)) for each in site.workloads if (run := self._run_of(each))]
-        self.circles = _circles(records)
-        self.tail = _tail_index(self.circles.get(None, []))
-        self.drift = _drift(records, self.circles)
-        latest = [records[-(len(records) // part) :] for part in _ERAS if len(records) >= part * _KIN_FOR_HALF]
-        self.eras = [{}, *map(_circles, latest if self.drift else [])]
+        everyone = sorted(run for run, _ in records)
+        self.circles = _circles(records, _scatter(everyone))
+        self.tail = _tail_index(everyone)
+        self.drift = _LASTING * _drift(records, self.circles)
+        latest = [records[-(len(records) // part) :] for part in _ERAS if len(records) >= part * _LEAST_IN_ERA]
+        self.eras = [{}, *(_circles(each, _scatter(everyone)) for each in latest if self.drift)]
         self.kinship: dict[Workload, list[Hashable]] = {}
 
         begin = max(self.whole_since, -LOOKBACK)
@@ -70,8 +84,10 @@ class Past:
         counts = so_far <= -self.whole_since or self.finished < FEW_RUNS
         return (so_far, True) if so_far and counts and workload.runtime is not None else None
 
-    def luck(self, random: Random) -> "Luck":
-        return Luck(self, random, random.choice(self.eras), random.gauss())
+    def luck(self, number: int, random: Random) -> "Luck":
+        """Futures take the eras in turn and lean evenly either way, so that a few of them are a fair sample."""
+        lean = _NORMAL.inv_cdf((0.5 + number * _GOLDEN_RATIO) % 1)
+        return Luck(self, random, self.eras[number % len(self.eras)], lean)
 
     def arrivals(self, random: Random) -> Iterator[tuple[int, Workload]]:
         """For months ahead: a time, and the recorded workload that comes again then.
@@ -111,7 +127,10 @@ class Luck:
         """A Kaplan-Meier draw: picking a run that has not ended only raises the least that the answer can be."""
         past, random = self.past, self.random
         keys = past.kinship.get(workload) or past.kinship.setdefault(workload, kinship(workload))
-        circles = [known[key] for known in (self.era, past.circles) for key in keys if key in known]
+        records = (self.era, past.circles)
+        # Closest kin that agree, as a nightly job's do, say more than the latest runs of other work.
+        circles = [found for known in records if (found := known.get(keys[0])) and found.doubt <= _LITTLE_DOUBT]
+        circles += [known[key] for known in records for key in keys if key in known]
         rank = _NORMAL.cdf(sqrt(past.drift) * self.lean + sqrt(1 - past.drift) * random.gauss())
         while run := self._longer_run(circles, at_least, rank):
             at_least, goes_on = run
@@ -120,12 +139,12 @@ class Luck:
             rank = random.random()
         return self._outlasting(at_least, past.tail)
 
-    def _longer_run(self, circles: list[list[Run]], at_least: int, rank: float) -> Run | None:
+    def _longer_run(self, circles: list[Circle], at_least: int, rank: float) -> Run | None:
         """The fewer close kin ran this long, the more often a wider circle is asked. None outlasts them all."""
-        for runs in circles:
+        for runs, doubt in circles:
             first = bisect_right(runs, (at_least, True))
             longer = len(runs) - first
-            if self.random.random() * (longer + (1 if runs is circles[-1] else _KIN_FOR_HALF)) < longer:
+            if self.random.random() * (longer + (1 if runs is circles[-1].runs else doubt)) < longer:
                 return runs[first + min(int(rank * longer), longer - 1)]
         return None
 
@@ -145,12 +164,25 @@ def is_drawn(workload: Workload) -> bool:
     return workload.runtime_source in (runtimes.SIMILAR, runtimes.DEFAULT)
 
 
-def _circles(records: list[Record]) -> Circles:
-    circles: Circles = defaultdict(list)
+def _circles(records: list[Record], everyones_scatter: float) -> Circles:
+    kin: dict[Hashable, list[Run]] = defaultdict(list)
     for run, keys in records:
         for key in keys:
-            circles[key].append(run)
-    return {key: sorted(runs) for key, runs in circles.items()}
+            kin[key].append(run)
+    circles = {}
+    for key, runs in kin.items():
+        runs.sort()
+        scatter = _scatter(runs)
+        share = scatter / everyones_scatter if scatter < everyones_scatter else 1
+        circles[key] = Circle(runs, max(1, _SCATTERED_KIN_FOR_HALF * share))
+    return circles
+
+
+def _scatter(runs: list[Run]) -> float:
+    """The logarithm of P90 over P10. One that is still younger than every ended run tells nothing."""
+    telling = [seconds for seconds, _ in dropwhile(lambda run: run[1], runs)]
+    tenth = len(telling) // 10
+    return log(telling[-1 - tenth] / telling[tenth]) if len(telling) > 1 else inf
 
 
 def _tail_index(runs: list[Run]) -> float:
@@ -164,7 +196,7 @@ def _drift(records: list[Record], circles: Circles) -> float:
     """How alike one submission and the next rank among their kin: their correlation, or 0 if chance explains it."""
     scores = []
     for run, keys in records:
-        kin = circles[keys[1]]
+        kin = circles[keys[1]].runs
         scores.append(_NORMAL.inv_cdf((bisect_left(kin, run) + bisect_right(kin, run) + 1) / (2 * len(kin) + 2)))
     correlation = sum(a * b for a, b in pairwise(scores)) / (sum(each * each for each in scores) or 1)
     return correlation if correlation > 0 and correlation**2 * len(scores) > 9 else 0

@@ -92,15 +92,21 @@ def assume_arrivals(sites: Sequence[Site], seconds: int, seed: int) -> Arrivals:
     return arrivals
 
 
+def comes_again(workload: Workload) -> bool:
+    """Whether future work may be modelled on it: not on a service, nor on one that never gets in line for quota."""
+    in_line = workload.shape and workload.source.spec.active and not (workload.held_back or workload.flaw)
+    return bool(in_line and workload.runtime and workload.created <= 0)
+
+
 def _streams(site: Site, sites: Sequence[Site], quota: Counter[Hashable]) -> Iterator[_Stream]:
-    """Services, and workloads that could not run as things are, do not come again."""
+    """Nor does a workload that could never fit come again."""
     past = [workload for workload in site.workloads if workload.created <= 0]
     history = max(1, -min((workload.created for workload in past), default=0))
     claims: dict[Hashable, Claims | None] = {}
     examiner, workers = Examiner(), sites[1:]
     for model in past:
         shape, status = model.shape, model.source.status
-        if not (shape and model.runtime and model.source.spec.active) or model.held_back or model.flaw:
+        if not (shape and model.runtime and comes_again(model)):
             continue
         if shape not in claims:
             found = _claims(model, shape.queue, quota, on_workers=shape.queue.dispatches or site in workers)

@@ -79,6 +79,12 @@ def test_urgent_work_that_keeps_arriving_pushes_back_a_job_of_lower_priority(pri
     assert "Work keeps arriving" in forecast.basis[1]
 
 
+def test_work_that_reaches_no_queue_is_not_assumed_to_keep_coming():
+    lost = [job(f"a/lost-{n}", at=-1000 * n, spec={"queueName": "mian"}) for n in range(1, 30)]
+    found, _ = starts_of(queue("a", 1), finished([60] * 3), *lost)
+    assert "No new work is assumed" in found.basis[-1]
+
+
 def test_what_cannot_start_says_why_and_does_not_keep_futures_running():
     forecast, starts = starts_of(queue("a", 1), finished(SPREAD), job("a/huge", 64))
     assert (starts["huge"].outlook, forecast.samples) == ("never", 0)

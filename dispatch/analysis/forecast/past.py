@@ -14,6 +14,7 @@ from dispatch.analysis import runtimes
 from dispatch.analysis.runtimes import elapsed, kinship, observed_runtime, since
 from dispatch.core.admission.workload import Workload
 from dispatch.core.site import Site
+from dispatch.scenarios.arrivals import comes_again
 
 HOUR, DAY = 3600, 86400
 LOOKBACK = 7 * DAY
@@ -66,11 +67,7 @@ class Past:
         self.kinship: dict[Workload, list[Hashable]] = {}
 
         begin = max(self.whole_since, -LOOKBACK)
-        self.recent = [
-            each
-            for each in site.workloads
-            if begin <= each.created <= 0 and each.runtime is not None and each.source.spec.active
-        ]
+        self.recent = [each for each in site.workloads if each.created >= begin and comes_again(each)]
         self.span = -self.recent[0].created if self.recent else 0
         if self.span < HOUR or len(self.recent) < _LEAST_ARRIVALS:
             self.recent, self.span = [], 0

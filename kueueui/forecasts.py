@@ -32,10 +32,6 @@ def starts_listing(forecast: Forecast, query: QueryDict) -> Listing:
     return Listing(starts_table(forecast), query, search=["namespace", "name"], filters=filters, sort="rank")
 
 
-def find_start(forecast: Forecast, cluster: str, key: str) -> Start | None:
-    return next((each for each in forecast.starts if each.key == key and each.submitted_to == cluster), None)
-
-
 def note(forecast: Forecast, start: Start, zone: tzinfo) -> str:
     return wording.note_to_owner(forecast, start, zone, int(time.time()))
 

@@ -23,7 +23,7 @@ from kueueui.api.errors import Conflict
 from kueueui.api.ready import ready_snapshot
 from kueueui.api.snapshots import SnapshotSerializer
 from kueueui.api.tables import LISTING_PARAMETERS, listing_response
-from kueueui.forecasts import Changes, find_start, note, starts_listing, trend_points
+from kueueui.forecasts import Changes, note, starts_listing, trend_points
 from queues.models import Snapshot
 
 OBJECT = {200: OpenApiTypes.OBJECT}
@@ -91,7 +91,7 @@ def starts(request: Request, pk: int) -> HttpResponse:
 def start(request: Request, pk: int, cluster: str, key: str) -> Response:
     """The start of the workload `namespace/name`, with a `note` for its owner."""
     found = _ready_forecast(ready_snapshot(pk))
-    if (one := find_start(found, cluster, key)) is None:
+    if (one := found.start_of(cluster, key)) is None:
         raise NotFound("No such workload is waiting.")
     try:
         zone = wording.zone_named(request.GET.get("zone", "UTC"))

@@ -17,7 +17,7 @@ from dispatch.runs import QUICK_OBJECTS
 from dispatch.snapshots import amend
 from kueueui.access import audit
 from kueueui.charts.forecasts import start_ranges
-from kueueui.forecasts import find_start, note, starts_listing, zone_of
+from kueueui.forecasts import note, starts_listing, zone_of
 from kueueui.links import Links
 from kueueui.pages.snapshots import snapshot_page
 from queues.models import Snapshot
@@ -77,7 +77,7 @@ def panel(request: HttpRequest, snapshot: Snapshot, cluster: str, namespace: str
     inquiry = _asked(request, snapshot) if snapshot.object_count <= QUICK_OBJECTS else find_forecast(snapshot)
     forecast = forecast_of(inquiry)
     context: dict[str, object] = {"snapshot": snapshot, "inquiry": inquiry, "forecast": forecast}
-    if forecast and (start := find_start(forecast, cluster, f"{namespace}/{name}")):
+    if forecast and (start := forecast.start_of(cluster, f"{namespace}/{name}")):
         context |= {
             "start": start,
             "likely": wording.likely(start),

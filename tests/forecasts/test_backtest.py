@@ -74,3 +74,11 @@ def test_the_forecast_of_one_workload_is_a_note_for_its_owner(command):
         command("forecast", objects, "--workload=a/holder")
     with pytest.raises(CommandError, match="not a time zone"):
         command("forecast", objects, "--zone=Paris")
+    with pytest.raises(CommandError, match="from the dump's history"):
+        command("forecast", objects, "--mode=forecast", "--keep-arriving=1h")
+
+
+def test_a_workload_is_found_by_the_name_of_its_job(command):
+    owner = {"ownerReferences": [{"apiVersion": "batch/v1", "kind": "Job", "name": "train", "uid": "uid-train"}]}
+    objects = flat([queue("a", 1), running("a/holder", runtime=600), job("a/job-train-4f2a1", meta=owner)])
+    assert "a/job-train-4f2a1 will likely start" in command("forecast", objects, "--workload=a/train")

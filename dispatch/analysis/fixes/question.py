@@ -1,6 +1,5 @@
 """How to admit one workload. Each tactic is a trial of its own."""
 
-from difflib import get_close_matches
 from itertools import count
 from typing import Any
 
@@ -11,14 +10,13 @@ from dispatch.analysis.caveats import mostly_guessed, runtime_sources
 from dispatch.analysis.fixes.changes import Changes, Effort
 from dispatch.analysis.fixes.effects import Fix, describe
 from dispatch.analysis.fixes.search import TACTICS, Fixer, is_through
+from dispatch.analysis.lookup import find_workload
 from dispatch.analysis.questions import Progress, Question, Round, Rounds
 from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.analysis.units import resource_order
 from dispatch.core.admission.workload import INACTIVE, PENDING, RESERVED, Workload
-from dispatch.core.site import Site
 from queues.manifests.decoding import Document
 from queues.manifests.dump import Dump
-from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents
 
 MOST_FIXES = 6
@@ -97,29 +95,6 @@ class HowToAdmit(Question, frozen=True):
             dump.derived["fixer"] = self, Fixer(base, *find_workload(base, self.workload, self.cluster))
         fixer: Fixer = dump.derived["fixer"][1]
         return fixer
-
-
-def find_workload(outcome: Outcome, key: str, cluster: str = "") -> tuple[Site, Workload]:
-    """By its own `namespace/name`, or by that of its job or one of its pods."""
-    namespace, slash, name = key.partition("/")
-    if not slash:
-        raise InputError(f"{key}: give the workload as NAMESPACE/NAME")
-    listed = [(site, each) for site, each in outcome.workloads() if cluster in ("", site.name)]
-    near = [(site, each) for site, each in listed if each.namespace == namespace]
-
-    def job_names(workload: Workload) -> list[str]:
-        link = outcome.jobs.get((namespace, workload.name))
-        return [
-            *(owner.name for owner in workload.source.metadata.owner_references),
-            *([link.name, *link.pods] if link else ()),
-        ]
-
-    matches = [pair for pair in near if pair[1].name == name] or [pair for pair in near if name in job_names(pair[1])]
-    if matches:
-        return min(matches, key=lambda pair: pair[1].state not in (PENDING, RESERVED))
-    names = [f"{namespace}/{alias}" for _, each in near for alias in (each.name, *job_names(each))]
-    close = get_close_matches(key, names or [each.key for _, each in listed[:5000]], 1)
-    raise InputError(f"there is no workload, job or pod {key}" + (f"; did you mean {close[0]}?" if close else ""))
 
 
 def _why_none(outcome: Outcome, workload: Workload) -> str:

@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 
 from dispatch.analysis.caveats import mostly_guessed, runtime_sources
 from dispatch.analysis.forecast.past import DAY, Luck, Past, is_drawn
+from dispatch.analysis.lookup import goes_by
 from dispatch.analysis.result import positions, where_it_ran
 from dispatch.analysis.run import RunOptions, collector_paused, prepare
 from dispatch.core.admission.workload import FINISHED, PREEMPTED, Admission, Workload
@@ -102,7 +103,7 @@ class Futures:
             places = positions(self.outcome)
             for name, workloads in self.live.items():
                 for each in workloads:
-                    if (ran := _ran_before(each)) is not None and (only is None or each.key in only):
+                    if (ran := _ran_before(each)) is not None and (only is None or goes_by(self.outcome, each, only)):
                         waiting.append(Waiting(simulation.sites[name], each, ran, places.get(each)))
             left.extend((each.workload, each.ran_before) for each in waiting)
 

@@ -74,6 +74,9 @@ class Forecast(Struct, rename="camel", eq=False):
     caveats: list[Caveat]
     starts: list[Start]  # the soonest first
 
+    def start_of(self, cluster: str, key: str) -> Start | None:
+        return next((each for each in self.starts if each.key == key and each.submitted_to == cluster), None)
+
 
 def forecast(
     dump: Dump,

@@ -34,7 +34,7 @@ class Hindsight(Struct, rename="camel"):
             f"{duration(self.until)} later, {score.inside:,} of {counted(score.starts, 'forecast')} had come true "
             f"within their range; {score.early:,} started sooner and {score.late:,} waited longer.{error}"
             + f" {self.open:,} could not be judged yet." * bool(self.open)
-            + f" {self.unseen:,} were deleted unseen." * bool(self.unseen)
+            + f" {counted(self.unseen, 'was', 'were')} deleted unseen." * bool(self.unseen)
         )
 
 

@@ -50,7 +50,7 @@ class Command(SuggestingCommand):
         waits = workload.state in (PENDING, RESERVED)
         reason = outcome.reasons.word(outcome.reasons.causes.of(workload)) if waits else None
         future = forecast(dump, scenario, run, only=[workload.key]) if waits and not replay else None
-        start = next((each for each in future.starts if each.submitted_to == fixer.site.name), None) if future else None
+        start = future.start_of(fixer.site.name, workload.key) if future else None
         if options["format"] == "json":
             answer = {"workload": workload.key, "state": workload.state, "reason": reason, "start": start}
             whole = answer | msgspec.to_builtins(fixes) | {"caveats": caveats(outcome)}

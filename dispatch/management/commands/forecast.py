@@ -23,7 +23,7 @@ class Command(SamplingCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--workload", metavar="NAMESPACE/NAME", help="only this one, as a note for its owner")
+        parser.add_argument("--workload", metavar="NAMESPACE/NAME", help="only this workload or job, as a note")
         parser.add_argument("--zone", metavar="ZONE", help="such as Europe/Paris (default: this machine's)")
 
     def answer(
@@ -33,6 +33,8 @@ class Command(SamplingCommand):
             zone = wording.zone_named(options["zone"]) if options["zone"] else datetime.now().astimezone().tzinfo or UTC
         except ValueError as error:
             raise CommandError(f"--zone: {error}") from None
+        if run.keep_arriving:
+            raise CommandError("--keep-arriving: start times take their arrivals from the dump's history")
         key = options["workload"]
         question = WhenWillItStart(
             options=run,
@@ -46,7 +48,8 @@ class Command(SamplingCommand):
         if options["format"] == "json":
             return self.stdout.write(msgspec.json.encode(forecast).decode())
         if key:
-            self.stdout.write(printable(wording.note_to_owner(forecast, forecast.starts[0], zone, int(time.time()))))
+            for start in forecast.starts:
+                self.stdout.write(printable(wording.note_to_owner(forecast, start, zone, int(time.time()))))
         else:
             self._print_all(forecast, zone)
         notes = [*forecast.basis, *(each.message for each in forecast.caveats)] if forecast.starts else []

@@ -22,9 +22,9 @@ def scale(resource: str) -> tuple[float, str]:
     return units_per_whole(resource), label(units.noun(resource))
 
 
-def quota_bars(quota: pl.DataFrame, resource: str, links: Links, *, detailed: bool = False) -> Figure | None:
-    """A bar for each flavor, and under it one for each of its owners if all fit; with `detailed`, the busiest."""
-    bars = _bars(quota, links, detailed)
+def quota_bars(quota: pl.DataFrame, resource: str, links: Links) -> Figure | None:
+    """A bar for each flavor, and under it one for each of its owners if all fit."""
+    bars = _bars(quota, links)
     if not bars:
         return None
     divisor, title = scale(resource)
@@ -34,14 +34,12 @@ def quota_bars(quota: pl.DataFrame, resource: str, links: Links, *, detailed: bo
     begins = [0.0] * len(bars)
     for part, name in _PARTS.items():
         lengths = [_length(bar, part) / divisor for bar in bars]
-        marker = {"color": QUOTA_COLORS[name]}
-        traces.append(
-            shared | {"name": name, "x": lengths, "base": begins, "offset": -0.36, "width": 0.5, "marker": marker}
-        )
+        style = {"offset": -0.36, "width": 0.5, "marker": {"color": QUOTA_COLORS[name]}, "showlegend": any(lengths)}
+        traces.append(shared | style | {"name": name, "x": lengths, "base": begins})
         begins = [begin + length for begin, length in zip(begins, lengths, strict=True)]
     asked = [bar["waiting"] / divisor for bar in bars]
     waiting = {"name": "demand waiting", "x": asked, "marker": {"color": QUOTA_COLORS["waiting"]}}
-    traces.append(shared | waiting | {"offset": 0.19, "width": 0.15})
+    traces.append(shared | waiting | {"offset": 0.19, "width": 0.15, "showlegend": any(asked)})
     # A queue far beyond the quota would squeeze the quota out of sight; its true length is in the note beside it.
     longest = min(max(*begins, *asked), 1.5 * max(begins) or max(asked)) or 1
     notes = [
@@ -63,6 +61,7 @@ def quota_bars(quota: pl.DataFrame, resource: str, links: Links, *, detailed: bo
         shapes=[rule | {"y0": place - 0.5, "y1": place - 0.5} for place in totals[1:] if len(totals) < len(bars)],
         height=rows_height(len(bars), row=28 if len(bars) > 6 else 36, frame=84),
         barmode="overlay",
+        showlegend=True,
         hovermode="closest",
         annotations=notes,
         margin={"r": 20 + 6.4 * max(len(str(note["text"])) for note in notes)},
@@ -81,14 +80,13 @@ def short(name: str, most: int = 36) -> str:
     return label(name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}")
 
 
-def _bars(quota: pl.DataFrame, links: Links, detailed: bool) -> list[dict[str, Any]]:
+def _bars(quota: pl.DataFrame, links: Links) -> list[dict[str, Any]]:
     owners = quota.filter(inventory.IS_QUEUE | (pl.col("nominal") > 0))
     owners = owners.with_columns(pl.when(inventory.IS_QUEUE).then(pl.col("used", "borrowed")).otherwise(0).name.keep())
     owners = owners.sort("waiting", "used", "node", descending=[True, True, False])
     flavors = inventory.totals(quota, "cluster", "flavor").sort(pl.col("cluster") != links.home, maintain_order=True)
     several_clusters = flavors["cluster"].n_unique() > 1
-    room = MOST_BARS - flavors.height
-    shown = owners.head(max(0, room) if detailed or owners.height <= room else 0)
+    shown = owners if owners.height + flavors.height <= MOST_BARS else owners.clear()
     bars = []
     for total in flavors.head(3 * MOST_BARS).iter_rows(named=True):
         cluster, flavor = total["cluster"], total["flavor"]

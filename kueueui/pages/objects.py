@@ -11,7 +11,7 @@ from dispatch.analysis.units import resource_order
 from kueueui.catalog import MOST_LEAVES, Catalog
 from kueueui.charts.heat_map import MOST_QUEUES, heat_map
 from kueueui.charts.positions import queue_positions
-from kueueui.charts.quota import domain_room, loans, quota_bars
+from kueueui.charts.quota import MOST_BARS, domain_room, loans, quota_bars
 from kueueui.charts.theme import Figure
 from kueueui.pages.browsing import as_yaml, catalog_page, missing, show
 
@@ -163,7 +163,8 @@ def flavor(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> H
     if len(offered) and catalog.resource not in offered:
         catalog.resource = min(offered, key=resource_order)
         row = catalog.find("ResourceFlavor", cluster, name) or row
-    domains = catalog.domains(own)
+    domains, quota = catalog.domains(own), catalog.quota(own)
+    queues = quota.filter(IS_QUEUE).select("cluster", name="node").sort("name")
     by_topology = domains.table.height > 0
     return show(
         request,
@@ -176,7 +177,8 @@ def flavor(request: HttpRequest, catalog: Catalog, cluster: str, name: str) -> H
         .group_by("level", maintain_order=True)
         .agg(pl.col("free").max(), domains=pl.len())
         .to_dicts(),
-        quota_chart=quota_bars(catalog.quota(own), catalog.resource, catalog.links, detailed=True),
+        quota_chart=quota_bars(quota, catalog.resource, catalog.links),
+        heat_map=heat_map(quota, queues, catalog.resource, catalog.links) if quota.height >= MOST_BARS else None,
         room_chart=domain_room(domains.table, catalog.resource),
         yaml=as_yaml(catalog.manifest("ResourceFlavor", row)),
     )

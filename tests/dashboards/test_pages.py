@@ -10,9 +10,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
+from dispatch.comparisons import read_draft, start_comparison
 from tests.builders import condition, flat, job, kube, manager, pod_set, queue, running
 from tests.dashboards.inputs import HEAD_OF_LINE, KUEUES_WORDS, LOOP, RACKS, TEAMS
-from tests.support.work import compare, import_snapshot
+from tests.support.work import as_bytes, compare, import_snapshot
 
 pytestmark = pytest.mark.django_db
 SCRIPT = re.compile(r"<script.*?</script>", re.S)
@@ -241,8 +242,19 @@ def test_the_heat_map_has_every_queue_that_matches_and_not_only_a_page(visit):
     assert chart["z"] == [[0] * 100, [0] * 19 + [50] + [None] * 80]
     assert chart["meta"]["links"]["1,19"].endswith("/team-119/")
     assert traces(get("cluster-queues/?q=team-11"))["heatmap"]["z"] == [[0] * 9 + [50]]
+    flavor = get("flavors/default/default/?sort=-used")
+    assert traces(flavor)["heatmap"]["z"] == chart["z"]
+    assert flavor.context["listing"].rows[0]["node"] == "team-119"
 
 
 def test_the_gantt_chart_tells_namesakes_apart(visit):
     get = visit(flat([queue("a", 8), queue("b", 8), job("a/train"), job("b/train", at=1, meta={"uid": "other"})]))
     assert get("over-time/").context["gantt_chart"]["layout"]["yaxis"]["ticktext"] == ["a/train", "b/train"]
+
+
+def test_a_run_can_be_cancelled_from_its_page(operator):
+    draft = read_draft("More", as_bytes(queue("a", 16)).decode())
+    comparison = start_comparison(import_snapshot(queue("a", 8) + job("a/one")), "replay", [draft])
+    address = f"/runs/{comparison.columns[1].run_id}/"
+    operator.post(re.search(r'action="([^"]*cancel/)"', operator.get(address).text)[1])
+    assert "This run did not finish. Cancelled." in text(operator.get(address))

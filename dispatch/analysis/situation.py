@@ -253,7 +253,8 @@ def _things(resource: str, units: float, flavor: str = "") -> str:
     name = noun(resource, plural=text != "1")
     if name == resource:
         return f"{text} of {name}{f' on {flavor}' * bool(flavor)} is"
-    return " ".join(filter(None, [text, flavor, name, "is" if text == "1" else "are"]))
+    words = [name, "on", flavor] if " " in flavor else [flavor, name]  # several flavors cannot go before the noun
+    return " ".join(filter(None, [text, *words, "is" if text == "1" else "are"]))
 
 
 def _while_idle(rows: pl.DataFrame, resource: str, by: str = "flavor") -> str:

@@ -87,3 +87,9 @@ def test_a_run_gives_no_times_that_rest_on_the_default_runtime():
 
     assert sentence(60) == "All 3 workloads get to run; half wait 1 min or less, and the longest wait is 2 min."
     assert sentence(None) == "All 3 workloads get to run."
+
+
+def test_several_full_flavors_follow_the_noun():
+    holders = (running("a/one", 8, on="a100"), running("a/two", 8, on="h100"))
+    found = conclude(queue("a", {"a100": 8, "h100": 8}), *holders, job("a/three"))
+    assert found.sentence == "1 workload waits for quota: all 16 GPUs on a100 and h100 are in use."

@@ -19,6 +19,7 @@ from tests.builders import (
     pod_set,
     queue,
     running,
+    simulate,
 )
 
 NOT_RECLAIMING = {"reclaimWithinCohort": "LowerPriority"}
@@ -220,3 +221,13 @@ def test_room_scattered_over_single_nodes_has_a_fix():
     parts = (racks(racked("n1", "r1"), racked("n2", "r1"), gpus=16), *small)
     parts += (job("a/whole", 8, at=1, topologyRequest={"required": host}),)
     assert not found(*parts, scenario=found(*parts)["Fragmentation"].fix.manifests)
+
+
+def test_preemption_in_the_instant_of_admission_is_not_thrashing():
+    twice = {"schedulingStats": {"evictions": [{"reason": "Preempted", "count": 2}]}}
+    reclaim = {"preemption": {"reclaimWithinCohort": "Any", "withinClusterQueue": "LowerPriority"}}
+    queues = (queue("a", 8, cohort="all", **reclaim), queue("b", 0, cohort="all"))
+    owner = (job("a/vast", 8, at=1, priority=9, on="none"), job("a/owner", 8, at=1))
+    assert simulate(*queues, job("b/guest", 8), *owner)["guest"].ends == [(0, "preempted")]
+    assert "Thrashing" not in found(*queues, job("b/guest", 8, status=twice), *owner)
+    assert "Thrashing" in found(*queues, running("b/guest", 8, status=twice), *owner)

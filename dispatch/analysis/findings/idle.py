@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dispatch.analysis.findings.finding import Scene, Seen, lead_resource, leading, wait
 from dispatch.analysis.fixes import policies, quota
 from dispatch.analysis.hardware import accounts_by_pair, runs_here
-from dispatch.analysis.units import amount, amounts, joined
+from dispatch.analysis.units import amount, amounts, figure, joined
 from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Pair
@@ -82,7 +82,8 @@ def not_reclaimed(scene: Scene) -> Iterator[Seen]:
             held.setdefault((queue, bool(beyond)), (verdict, beyond, {}))[2].update(dict.fromkeys(workloads))
     for (queue, _), (verdict, beyond, members) in held.items():
         workloads, resource = list(members), lead_resource(verdict.resources)
-        owns = amount(resource, queue.accounts[pairs[verdict.flavor, resource]].nominal)
+        account = queue.accounts[pairs[verdict.flavor, resource]]
+        owns, uses = amount(resource, account.nominal), figure(resource, account.used)
         borrowers = list(
             dict.fromkeys(
                 holder.cluster_queue for each in verdict.shortfalls for holder in each.held_by if holder.borrowed
@@ -90,7 +91,7 @@ def not_reclaimed(scene: Scene) -> Iterator[Seen]:
         )
         objects = [f"ClusterQueue {name}" for name in (queue.name, *borrowers)]
         evidence = [
-            f"{queue.name} owns {owns} of {verdict.flavor}. Borrowing now: {joined(borrowers)}.",
+            f"{queue.name} owns {owns} of {verdict.flavor}, and uses {uses}. Borrowing now: {joined(borrowers)}.",
             scene.why(workloads[0]),
         ]
         if beyond:
@@ -111,8 +112,8 @@ def not_reclaimed(scene: Scene) -> Iterator[Seen]:
         else:
             policy = queue.spec.preemption.reclaim_within_cohort
             message = (
-                f"{wait(workloads)} for quota that {queue.name} owns and has lent: with reclaimWithinCohort: "
-                f"{policy} it cannot take it back."
+                f"{wait(workloads)} in {queue.name}, which cannot take back the quota that it has lent: "
+                f"its reclaimWithinCohort is {policy}."
             )
             reclaim = [policies.preemption(queue, "reclaimWithinCohort", "Any")]
             yield Seen("LentQuotaNotReclaimed", "warning", message, objects, evidence, workloads, changes=reclaim.copy)

@@ -107,6 +107,11 @@ def loop(scene: Scene) -> Iterator[Seen]:
         )
 
 
+def _interrupted(workload: Workload) -> list[Admission]:
+    """An admission undone in the instant it was made lost nothing: that is a backlog sorting itself out."""
+    return [each for each in workload.admissions if each.preempted_by and each.until != each.reserved_at]
+
+
 def thrashing(scene: Scene) -> Iterator[Seen]:
     """Counts the preemptions that Kueue recorded, and those of the run unless its runtimes are guesses."""
     outcome = scene.outcome
@@ -117,14 +122,12 @@ def thrashing(scene: Scene) -> Iterator[Seen]:
     for workload in scene.site.workloads:
         status = workload.source.status if mode != "replay" else None
         times = status.preemptions if status and not status.holds("Finished") else 0
-        times += (
-            sum(each.preempted_by is not None for each in workload.admissions) if trusted and workload.admissions else 0
-        )
+        times += len(_interrupted(workload)) if trusted and workload.admissions else 0
         if times >= _THRASHING and workload.shape:
             victims.setdefault(workload.shape.queue, {})[workload] = times
     for queue, counts in victims.items():
         worst = sorted(counts, key=lambda each: -counts[each])
-        lost = [each for workload in worst for each in workload.admissions if each.preempted_by]
+        lost = [each for workload in worst for each in _interrupted(workload)]
         seconds = sum((each.until or 0) - (each.at or 0) for each in lost)
         who = f"{worst[0].key} is" if len(worst) == 1 else f"{len(worst):,} workloads are"
         yield Seen(

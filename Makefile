@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint release-database
 
 # Start the server and its workers. Pass options as in: make run ARGS="--port 9000"
 run: .venv/requirements.installed
@@ -16,6 +16,10 @@ lint: .venv/requirements-dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Once for each release: a database with one of everything, which the tests of every later release must open.
+release-database: .venv/requirements-dev.installed
+	$(BIN)/python -m tests.releases
 
 # The test is for pip, not the folder: an environment made by uv has none.
 $(BIN)/pip:

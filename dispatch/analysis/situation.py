@@ -128,19 +128,24 @@ def _blocked(table: Tables, waiting: pl.DataFrame, blocked: pl.DataFrame, resour
     head = waiting.filter(_KEY.eq(blocker), cluster=cluster)
     verdicts = _verdicts(table, held_up, "Fits")
     pairs = {(each.flavor, name) for each in verdicts for name, units in each.requests.items() if units}
-    idle = ""
+    idle = saved = ""
     if pairs:
         asked = _scarcest({name for _, name in pairs}, resource)
         flavors = {flavor for flavor, name in pairs if name == asked}
-        # What the head itself is saving up is not wasted, so it is named only where there is nothing else.
-        flavors = flavors - {each.flavor for each in _verdicts(table, head, "Short", "Preempts")} or flavors
         quota = _quota_of(table, held_up).filter(pl.col("flavor").is_in(flavors), resource=asked)
         # Queues of one cohort see the same idle quota.
-        idle = _while_idle(quota.group_by("flavor").agg(idle=pl.col("free").max()), asked)
+        free = quota.group_by("flavor").agg(idle=pl.col("free").max())
+        # What the head itself is saving up is not wasted, so it leads only where there is nothing else.
+        is_spare = pl.col("flavor").is_in(
+            flavors - {each.flavor for each in _verdicts(table, head, "Short", "Preempts")} or flavors
+        )
+        idle = _while_idle(free.filter(is_spare), asked)
+        if units := float(free.filter(~is_spare)["idle"].sum()):
+            saved = f"It is saving up the other {amount(asked, units)} that they could use."
     details = [f"{'Each' if fitting > 1 else 'It'} would fit now."]
     if fitting < behind:
         details.append(f"{behind - fitting:,} more behind it would not.")
-    details += map(_quoted, head.iter_rows(named=True))
+    details += filter(None, [*map(_quoted, head.iter_rows(named=True)), saved])
     if blockers.height > 1:
         details.append(
             f"{blocked.height - fitting:,} more would fit, behind {counted(blockers.height - 1, 'other head')}."

@@ -20,6 +20,7 @@ def test_idle_quota_behind_a_head_leaves_out_what_the_head_is_saving_up():
         "Each would fit now.",
         "1 more behind it would not.",
         "gpu/head is 6 GPUs short on b300, and gpu does not preempt.",
+        "It is saving up the other 2 GPUs that they could use.",
     ]
 
 

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 MODELLED_VERSION = "0.19.2"
 _JOB_MODULES = {"batch", "apps", "kubeflow", "ray"}
+_WORKLOADS_BETWEEN_COLLECTIONS = 50_000  # about 200 MB
+_workloads_uncollected = 0
 
 
 class RunOptions(Struct, frozen=True, omit_defaults=True):
@@ -104,6 +106,15 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _free_earlier_runs(workloads_to_come: int) -> None:
+    """A run is all cycles, and the collector, paused for most of it, would let a dozen pile up before it looked."""
+    global _workloads_uncollected
+    if _workloads_uncollected >= _WORKLOADS_BETWEEN_COLLECTIONS:
+        gc.collect()
+        _workloads_uncollected = 0
+    _workloads_uncollected += workloads_to_come
+
+
 def simulate(
     dump: Dump, scenario: Sequence[Manifest], options: RunOptions, progress: Callable[[float], None] | None = None
 ) -> Outcome:
@@ -121,6 +132,7 @@ def prepare(dump: Dump, scenario: Sequence[Manifest], options: RunOptions, *, sh
     edited = apply_scenario(dump, scenario, Frame(options.mode, origin, _arrivals(dump, options)))
     jobs: dict[tuple[str, str], JobLink] = {}
     clusters = {name: _with_jobs(objects, edited, jobs) for name, objects in edited.clusters.items()}
+    _free_earlier_runs(sum(len(objects.by_kind.get("Workload", ())) for objects in clusters.values()))
     start = taken_at
     if options.mode == "replay":
         unedited = all(clusters[name] is dump.clusters.get(name) for name in clusters)

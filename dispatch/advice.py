@@ -23,8 +23,9 @@ from queues.manifests.reading import from_documents
 from queues.models import Snapshot
 
 
-def findings_of(snapshot: Snapshot) -> list[Finding]:
-    runs = sorted(snapshot.runs.filter(baseline=True, state=State.READY), key=lambda run: run.mode != Mode.NOW)
+def findings_of(snapshot: Snapshot, *, with_forecast: bool = True) -> list[Finding]:
+    ready = snapshot.runs.filter(baseline=True, state=State.READY)
+    runs = [*ready.filter(mode=Mode.NOW), *(ready.filter(mode=Mode.FORECAST) if with_forecast else ())]
     return worst_first(*(msgspec.convert(run.document("findings"), list[Finding]) for run in runs))
 
 

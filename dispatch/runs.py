@@ -96,7 +96,10 @@ def compute(run: Run, dump: Dump, edits: Sequence[Manifest], progress: Callable[
     from dispatch.analysis.report import build_report
     from dispatch.analysis.run import RunOptions, simulate
 
-    report = build_report(simulate(dump, edits, msgspec.convert(run.options, RunOptions), progress))
+    outcome = simulate(dump, edits, msgspec.convert(run.options, RunOptions), lambda part: progress(part * 0.7))
+    progress(0.7)
+    report = build_report(outcome)
+    progress(1)
     run.summary, run.engine = report.summary, engine_hash()
     blobs = [RunBlob.holding(report.result, run=run, name="result")]
     blobs += [RunBlob.holding(data, run=run, name=f"document/{name}") for name, data in report.documents.items()]

@@ -7,9 +7,10 @@ from typing import IO, Any, NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
+from dispatch.analysis.run import collector_paused
 from dispatch.comparisons import hold
 from dispatch.models import Mode, Run, RunBlob
-from dispatch.runs import QUICK_OBJECTS, compute, engine_hash, new_run, options_for
+from dispatch.runs import compute, engine_hash, new_run, options_for
 from dispatch.series import enrol, merged_dump
 from dispatch.work.leases import Lease
 from dispatch.work.queueing import cancel, enqueue
@@ -95,37 +96,44 @@ def keep_current(snapshot: Snapshot) -> None:
 
 
 def baseline(snapshot: Snapshot, mode: str) -> Run:
-    """A ready snapshot's own run. `now` is always ready; `forecast` may have failed, and then has an error."""
+    """A ready snapshot's own run. `now` is always ready; `forecast` may have failed, or still be under way."""
     return snapshot.runs.get(baseline=True, mode=mode)
 
 
+@collector_paused()
 def perform_import(snapshot: Snapshot, lease: Lease) -> None:
+    """A large snapshot's forecast can take minutes, so it follows as a job of its own."""
     dump, objects = (store.load(snapshot), []) if snapshot.digest else read_upload(snapshot, lease)
 
     now, forecast = (new_run(snapshot, None, options_for(snapshot, mode)) for mode in (Mode.NOW, Mode.FORECAST))
-    blobs = compute(now, dump, [], lease.stage("Working out the queues", 0.55, 0.7))
+    blobs = compute(now, dump, [], lease.stage("Working out the queues", 0.6, 0.9))
     try:
-        blobs += compute(forecast, dump, [], lease.stage("Forecasting", 0.7, 0.97))
+        if forecast.quick:
+            blobs += compute(forecast, dump, [], lease.stage("Forecasting", 0.9, 0.97))
     except Exception as error:  # what is going on now is still worth showing
         forecast.error = lease.explain(error)
 
     found = {name: getattr(snapshot, name) for name in ("digest", "object_count", "kept", "skipped", "warnings")}
-    with lease.commit(**found, quick=snapshot.object_count <= QUICK_OBJECTS):
+    with lease.commit(**found, quick=now.quick):
         SnapshotBlob.objects.bulk_create(objects, batch_size=50)
         enrol(snapshot, dump)
+        for outdated in snapshot.runs.filter(baseline=True, state__in=UNFINISHED):
+            cancel(outdated)
         snapshot.runs.filter(baseline=True).update(baseline=False)
         for run in (now, forecast):
             run.state = State.FAILED if run.error else State.READY
             run.baseline, run.progress, run.finished_at = True, 1, timezone.now()
             run.save()
         RunBlob.objects.bulk_create(blobs, batch_size=1)
+        if not forecast.quick:
+            enqueue(forecast)
     store.remember(snapshot.digest, dump)
 
 
 def read_upload(snapshot: Snapshot, lease: Lease) -> tuple[Dump, list[SnapshotBlob]]:
     """Fill in what the upload holds, and return it with its blobs. Nothing is saved."""
     lease.confidential = True
-    progress = lease.stage("Reading the files", 0, 0.5)
+    progress = lease.stage("Reading the files", 0, 0.55)
     dump = merged_dump(snapshot, progress) or read_dump(uploads.unseal(snapshot), redact=True, progress=progress)
     lease.confidential = False
     packed = store.pack(snapshot, dump)

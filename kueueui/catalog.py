@@ -35,8 +35,8 @@ def _derived(run: Run, finished_at: datetime | None, work_out: Callable[..., Any
     return work_out(run.table, *arguments)
 
 
-def _conclusion(table: Tables, run: Run, forecast: Run) -> Conclusion:
-    coming_loop = forecast.document("about")["livelock"] if forecast.summary else None
+def _conclusion(table: Tables, run: Run, forecast: Run | None) -> Conclusion:
+    coming_loop = forecast.document("about")["livelock"] if forecast else None
     return conclusion(table, run.summary or {}, run.document("about"), coming_loop)
 
 
@@ -75,7 +75,7 @@ class Catalog:
         return cast(T, _derived(self.run, self.run.finished_at, work_out, *arguments))
 
     def conclusion(self) -> Conclusion:
-        return self.derived(_conclusion, self.run, self.forecast)
+        return self.derived(_conclusion, self.run, self.forecast if self.forecast.summary else None)
 
     def quota(self, where: pl.Expr = EVERY) -> pl.DataFrame:
         return self.table("quota").filter(where, resource=self.resource)

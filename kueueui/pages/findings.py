@@ -22,15 +22,17 @@ from queues.models import Snapshot
 @require_safe
 @snapshot_page
 def show_findings(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
-    found = findings_of(snapshot)
-    context = {"snapshot": snapshot, "findings": found, "headline": headline(found)}
+    forecast = baseline(snapshot, Mode.FORECAST)
+    found = findings_of(snapshot, with_forecast=forecast.finished)
+    context = {"snapshot": snapshot, "findings": found, "headline": headline(found), "forecast": forecast}
     return render(request, "advice/findings.html", context | {"run": baseline(snapshot, Mode.NOW)})
 
 
 @require_POST
 @snapshot_page
 def try_finding(request: HttpRequest, snapshot: Snapshot, number: int) -> HttpResponse:
-    finding = dict(enumerate(findings_of(snapshot), 1)).get(number)
+    """The number is from the list as it was shown, which a forecast that has ended since would reorder."""
+    finding = dict(enumerate(findings_of(snapshot, with_forecast="early" not in request.GET), 1)).get(number)
     if finding is None or finding.fix is None:
         raise Http404
     return redirect(try_out(snapshot, [finding.fix], finding.mode, created_by=request.user.get_username()))

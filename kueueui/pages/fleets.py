@@ -21,9 +21,9 @@ from queues.models import Snapshot
 
 
 def timed_forecast(snapshot: Snapshot) -> Run | None:
-    """The snapshot's own, unless it failed or its runtimes are mostly a guess."""
+    """The snapshot's own, unless it is not ready or its runtimes are mostly a guess."""
     run = baseline(snapshot, Mode.FORECAST)
-    return None if run.error or run.document("about")["runtimesGuessed"] else run
+    return None if run.state != State.READY or run.document("about")["runtimesGuessed"] else run
 
 
 def _context(request: HttpRequest, snapshot: Snapshot, *, forecast_first: bool = False) -> dict[str, Any]:

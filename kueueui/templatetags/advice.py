@@ -8,6 +8,8 @@ from dispatch.advice import findings_of
 from dispatch.analysis.drafts import Suggestion
 from dispatch.analysis.findings import headline
 from dispatch.analysis.findings.finding import Finding
+from dispatch.models import Mode
+from dispatch.snapshots import baseline
 from kueueui.links import Links
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
@@ -19,9 +21,10 @@ _ON_THE_OVERVIEW = 3
 
 @register.inclusion_tag("advice/top_findings.html", takes_context=True)
 def top_findings(context: template.Context, snapshot: Snapshot) -> dict[str, Any]:
-    found = findings_of(snapshot)
+    forecast = baseline(snapshot, Mode.FORECAST)
+    found = findings_of(snapshot, with_forecast=forecast.finished)
     shown = {"findings": found[:_ON_THE_OVERVIEW], "headline": headline(found).rstrip(".")}
-    return shown | {"snapshot": snapshot, "user": context["user"]}
+    return shown | {"snapshot": snapshot, "forecast": forecast, "user": context["user"]}
 
 
 @register.simple_tag

@@ -1,0 +1,61 @@
+import gc
+import weakref
+
+import pytest
+
+from dispatch import runs, snapshots, tasks
+from dispatch.analysis import run, tables
+from dispatch.analysis.report import build_report
+from tests.builders import dump_of, flat, job, outcome_of, queue
+from tests.support.work import run_queued, upload
+
+CLUSTER = flat([queue("a", 2, strict=True), job("a/on", 1), job("a/head", 2, at=1), job("a/behind", 1, at=2)])
+
+
+def import_as_large(snapshot):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runs, "QUICK_OBJECTS", 0)
+        tasks.app.tasks["queues.snapshot"](snapshot.pk)
+    snapshot.refresh_from_db()
+    return snapshot
+
+
+@pytest.fixture
+def just_imported(db):
+    return import_as_large(upload(CLUSTER))
+
+
+def test_a_large_snapshot_opens_before_its_forecast(just_imported, operator):
+    home = just_imported.get_absolute_url()
+    assert (just_imported.state, snapshots.baseline(just_imported, "forecast").state) == ("ready", "queued")
+    for page in ("", "workloads/default/a/behind/", "fleet/", "what-if/"):
+        assert operator.get(home + page, follow=True).status_code == 200
+    assert "<progress" in operator.get(f"{home}over-time/").text
+    assert "is still running" in operator.get(f"{home}findings/").text
+    assert all("findings/1/try/?early" in operator.get(home + page).text for page in ("", "findings/"))
+    run_queued()
+    assert snapshots.baseline(just_imported, "forecast").summary["finished"] == 3
+    assert "is still running" not in operator.get(f"{home}findings/").text
+
+
+def test_analysing_again_stops_the_earlier_forecast(just_imported):
+    earlier = snapshots.baseline(just_imported, "forecast")
+    snapshots.amend(just_imported, typical_runtime="2h")
+    import_as_large(just_imported)
+    earlier.refresh_from_db()
+    assert (earlier.error, snapshots.baseline(just_imported, "forecast").state) == ("Cancelled.", "queued")
+
+
+def test_large_runs_do_not_pile_up_in_memory(monkeypatch):
+    monkeypatch.setattr(run, "_WORKLOADS_BETWEEN_COLLECTIONS", 3)
+    dump = dump_of(CLUSTER)
+    with run.collector_paused():
+        sites = [weakref.ref(run.simulate(dump, [], run.RunOptions()).simulation.home) for _ in range(4)]
+        assert [site() for site in sites[:-1]] == [None] * 3
+    assert gc.isenabled()
+
+
+def test_a_table_built_in_parts_is_the_same(monkeypatch):
+    whole = build_report(outcome_of(CLUSTER)).tables
+    monkeypatch.setattr(tables, "_ROWS_AT_A_TIME", 2)
+    assert all(table.equals(whole[name]) for name, table in build_report(outcome_of(CLUSTER)).tables.items())

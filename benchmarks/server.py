@@ -1,7 +1,7 @@
 """How long people wait for the server, measured against real processes.
 
 python -m benchmarks.server pages DUMP               upload to overview, and its first What if click, in Chromium
-python -m benchmarks.server import DUMP              upload to ready, and the slowest answer meanwhile
+python -m benchmarks.server import DUMP              upload to overview and to forecast, with CPU, memory and progress
 python -m benchmarks.server workers DUMP SCENARIO    eight replays on one worker and on two (PostgreSQL, Redis)
 """
 
@@ -13,14 +13,17 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import django
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from tests.support.server import Server  # noqa: E402
+from tests.support.server import Server, descendants  # noqa: E402
 from tests.support.services import Postgres, Redis  # noqa: E402
 
 ROUNDS = 5
@@ -65,21 +68,42 @@ def pages(folder: Path, dump: Path, scenario: Path | None) -> None:
         report(what, seconds)
 
 
+def usage(server: Server) -> str:
+    """Of its busiest processes so far. Linux only."""
+    used = []
+    for pid in (server.process.pid, *descendants(server.process.pid)):
+        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        peak = Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+        used.append(
+            f"{sum(map(int, ticks)) / os.sysconf('SC_CLK_TCK'):.1f} CPU s, {int(peak) * 1024 / 1e6:.0f} MB peak"
+        )
+    return f"the server {used[0]}; the busiest worker {max(used[1:], key=lambda each: float(each.split()[0]))}"
+
+
 def importing(folder: Path, dump: Path, scenario: Path | None) -> None:
+    def follow(path: str) -> dict[str, Any]:
+        answers, moved = [], {}
+        while True:
+            asked = time.perf_counter()
+            job: dict[str, Any] = server.get(path)
+            answers.append(time.perf_counter() - asked)
+            moved.setdefault(job["progress"], asked)
+            if job["state"] in ("ready", "failed"):
+                break
+            time.sleep(0.25)
+        still = max((after - before for before, after in pairwise(moved.values())), default=0)
+        print(f"{path} {job['state']} at {time.perf_counter() - started:.1f} s {job['error'] or ''}\n  {usage(server)}")
+        print(f"  slowest answer {max(answers) * 1000:.0f} ms; progress stood still for at most {still:.1f} s")
+        return job
+
     with Server(folder) as server:
         server.get("/snapshots/")
         started = time.perf_counter()
         path = server.upload(dump)
-        accepted, answers = time.perf_counter() - started, []
-        while True:
-            asked = time.perf_counter()
-            snapshot = server.get(path)
-            answers.append(time.perf_counter() - asked)
-            if snapshot["state"] in ("ready", "failed"):
-                break
-            time.sleep(0.05)
-        print(f"accepted in {accepted:.2f} s, {snapshot['state']} in {time.perf_counter() - started:.2f} s")
-        print(f"slowest answer meanwhile: {max(answers) * 1000:.0f} ms")
+        print(f"accepted at {time.perf_counter() - started:.1f} s")
+        server.get(urlsplit(follow(path)["url"]).path)
+        print(f"overview at {time.perf_counter() - started:.1f} s")
+        follow(f"/api/runs/{server.get(path + 'overview/')['runs']['forecast']}/")
 
 
 def workers(folder: Path, dump: Path, scenario: Path) -> None:

@@ -10,6 +10,7 @@ from django.urls import path
 from dispatch.analysis import inventory
 from dispatch.analysis.agreement import Agreement
 from dispatch.analysis.situation import waiting_groups
+from dispatch.runs import QUICK_OBJECTS
 from kueueui.catalog import Catalog
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import quota_bars
@@ -21,6 +22,8 @@ from kueueui.pages.fleets import show_karmada
 def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     if not catalog.snapshot.holds["kueue"]:
         return show_karmada(request, catalog.snapshot.pk)
+    if "studies" in request.GET:
+        return show(request, catalog, "snapshots/studies", None)
     resource, links, about = catalog.resource, catalog.links, catalog.about
     listing, conclusion = catalog.workloads(inventory.IS_WAITING), catalog.conclusion()
     hardware = inventory.totals(catalog.quota(~pl.col("dispatches")), "resource").to_dicts()
@@ -36,6 +39,8 @@ def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         hardware=hardware[0] if hardware else None,
         groups=waiting_groups(listing.table).to_dicts(),
         longest_wait=listing.table["wait"].max(),
+        # To tell which studies apply takes reading every queue, which a large snapshot's page does not wait for.
+        studies_later=catalog.snapshot.object_count > QUICK_OBJECTS,
         asks_version=catalog.resources and not about["version"],
         asks_runtime=catalog.forecast.summary and catalog.forecast.document("about")["runtimesGuessed"],
         quota_chart=quota_bars(catalog.quota(), resource, links),

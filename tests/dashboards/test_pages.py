@@ -258,3 +258,10 @@ def test_a_run_can_be_cancelled_from_its_page(operator):
     address = f"/runs/{comparison.columns[1].run_id}/"
     operator.post(re.search(r'action="([^"]*cancel/)"', operator.get(address).text)[1])
     assert "This run did not finish. Cancelled." in text(operator.get(address))
+
+
+def test_a_large_overview_fetches_its_studies_afterwards(visit, monkeypatch):
+    monkeypatch.setattr("kueueui.pages.overview.QUICK_OBJECTS", 1)
+    get = visit(HEAD_OF_LINE)
+    assert 'name="preset"' not in get().text
+    assert 'name="preset"' in get(re.search(r'hx-get="(\?[^"]*)"', get().text)[1]).text

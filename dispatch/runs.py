@@ -98,7 +98,7 @@ def compute(run: Run, dump: Dump, edits: Sequence[Manifest], progress: Callable[
 
     outcome = simulate(dump, edits, msgspec.convert(run.options, RunOptions), lambda part: progress(part * 0.7))
     progress(0.7)
-    report = build_report(outcome)
+    report = build_report(outcome, lambda part: progress(0.7 + part * 0.3))
     progress(1)
     run.summary, run.engine = report.summary, engine_hash()
     blobs = [RunBlob.holding(report.result, run=run, name="result")]

@@ -132,6 +132,8 @@ def perform_import(snapshot: Snapshot, lease: Lease) -> None:
 
 def read_upload(snapshot: Snapshot, lease: Lease) -> tuple[Dump, list[SnapshotBlob]]:
     """Fill in what the upload holds, and return it with its blobs. Nothing is saved."""
+    if not snapshot.quick:
+        store.make_room()
     lease.confidential = True
     progress = lease.stage("Reading the files", 0, 0.55)
     dump = merged_dump(snapshot, progress) or read_dump(uploads.unseal(snapshot), redact=True, progress=progress)

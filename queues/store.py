@@ -1,5 +1,6 @@
 """A snapshot's objects: compressed chunks in their original order, and an index of one line for each object."""
 
+import gc
 import hashlib
 from collections import Counter
 from collections.abc import Collection
@@ -77,6 +78,12 @@ def remember(digest: str, dump: Dump) -> None:
     _dumps[digest] = dump
     if len(_dumps) > CACHED_DUMPS:
         del _dumps[next(iter(_dumps))]
+
+
+def make_room() -> None:
+    """Before a large import, which would otherwise come on top of earlier snapshots and their runs."""
+    _dumps.clear()
+    gc.collect()
 
 
 def find(snapshot: Snapshot, key: Key) -> dict[str, Any] | None:

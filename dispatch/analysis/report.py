@@ -1,5 +1,6 @@
 """All that is stored of a run, so that no page ever has to simulate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +28,7 @@ class Report:
     tables: dict[str, pl.DataFrame]
 
 
-def build_report(outcome: Outcome) -> Report:
+def build_report(outcome: Outcome, progress: Callable[[float], None] = lambda _: None) -> Report:
     with collector_paused():
         documents: dict[str, object] = {"about": about(outcome)}
         if outcome.options.mode == "now" and not outcome.scenario:
@@ -36,7 +37,9 @@ def build_report(outcome: Outcome) -> Report:
             documents["deployable"] = [manifest.document() for manifest in nearest.manifests]
         if not outcome.scenario:
             documents["findings"] = findings(outcome)
+        progress(0.3)
         tables = history.tables(outcome) | queues.tables(outcome) | flavors.tables(outcome)
+        progress(0.7)
         both = stages(outcome)
         documents |= msgspec.structs.asdict(views_of(outcome, both))
         tables |= bindings.tables(outcome, both)

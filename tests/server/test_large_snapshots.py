@@ -5,9 +5,11 @@ import pytest
 
 from dispatch import runs, snapshots, tasks
 from dispatch.analysis import run, tables
+from dispatch.analysis.metrics import summary
 from dispatch.analysis.report import build_report
+from queues import store
 from tests.builders import dump_of, flat, job, outcome_of, queue
-from tests.support.work import run_queued, upload
+from tests.support.work import compare, import_snapshot, run_queued, upload
 
 CLUSTER = flat([queue("a", 2, strict=True), job("a/on", 1), job("a/head", 2, at=1), job("a/behind", 1, at=2)])
 
@@ -59,3 +61,17 @@ def test_a_table_built_in_parts_is_the_same(monkeypatch):
     whole = build_report(outcome_of(CLUSTER)).tables
     monkeypatch.setattr(tables, "_ROWS_AT_A_TIME", 2)
     assert all(table.equals(whole[name]) for name, table in build_report(outcome_of(CLUSTER)).tables.items())
+
+
+def test_a_worker_decodes_a_snapshot_once_until_it_needs_the_room(db, monkeypatch):
+    snapshot, restore, decoded = import_snapshot(CLUSTER), store.restore, []
+    monkeypatch.setattr(store, "restore", lambda each: decoded.append(each) or restore(each))
+    store.make_room()
+    assert compare(snapshot, {"More": queue("a", 4), "Most": queue("a", 8)}, "forecast").state == "ready"
+    assert decoded == [snapshot]
+
+
+def test_a_summary_works_out_no_reasons():
+    outcome = outcome_of(CLUSTER)
+    assert summary(outcome).waiting == 2
+    assert "reasons" not in vars(outcome)

@@ -100,26 +100,26 @@ def tables(outcome: Outcome) -> dict[str, pl.DataFrame]:
         "copies": copies,
         "reasons": frame(
             REASONS,
-            [
+            (
                 (n, r.code, r.message, r.blocked_by, r.never, r.would_fit, msgspec.json.encode(r).decode())
                 for n, r in reasons
-            ],
+            ),
         ),
         "demands": frame(
             DEMANDS,
-            [
+            (
                 (n, name, float(units))
                 for demand, (n, *_) in builder.demands.items()
                 for name, units in demand.totals.items()
-            ],
+            ),
         ),
         "grants": frame(
             GRANTS,
-            [
+            (
                 (n, a.pair.flavor, a.pair.resource, float(units))
                 for grant, n in builder.grants.items()
                 for a, units in grant.charges
-            ],
+            ),
         ),
     }
 

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from sys import intern
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from msgspec import Meta, Raw, Struct
@@ -67,6 +68,10 @@ class Condition(Lenient):
     reason: str = ""
     message: str = ""
     last_transition_time: Time | None = None
+
+    def __post_init__(self) -> None:
+        # The same few words are a tenth of a large dump's memory.
+        self.type, self.status, self.reason = intern(self.type), intern(self.status), intern(self.reason)
 
 
 class Status(Lenient):

@@ -1,7 +1,7 @@
 """CPU time of runs inside a worker, which has its snapshot decoded already.
 
 python -m benchmarks.runs again DUMP...    a `now` re-run: for a summary only, and with all that is stored
-python -m benchmarks.runs backlog [NAME]   `now` and `forecast` with all that is stored, at one size and ten times that
+python -m benchmarks.runs now|forecast     20,000 to 30,000 waiting, with all that is stored, against a tenth of them
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks import stress_inputs as stress
 from dispatch.analysis.metrics import summary
 from dispatch.analysis.report import build_report
-from dispatch.analysis.run import Outcome, RunOptions, simulate
+from dispatch.analysis.run import Outcome, RunOptions, collector_paused, simulate
 from dispatch.core.clock import Mode
 from queues.manifests.dump import Dump
 from queues.manifests.reading import read_paths
@@ -45,37 +45,36 @@ def cost(dump: Dump, mode: Mode, then: Callable[[Outcome], object]) -> float:
     return time.process_time() - started
 
 
-def again(paths: list[str]) -> None:
+def again(paths: list[Path]) -> None:
     for path in paths:
-        dump = read_paths([Path(path)])
+        dump = read_paths([path])
         brief, whole = (
             statistics.median(cost(dump, "now", then) for _ in range(21)) * 1000 for then in (summary, build_report)
         )
         print(f"{path}: {brief:.1f} ms for a summary, {whole:.1f} ms with reasons, findings and tables")
 
 
-def backlog_of(name: str, scale: int) -> Dump:
-    home, *workers = BACKLOGS[name](random.Random(1), scale).items()
-    return b.dump_of(home[1], workers=dict(workers))
+def backlog_cost(name: str, scale: int, mode: Mode) -> float:
+    (_, home), *workers = BACKLOGS[name](random.Random(1), scale).items()
+    dump = b.dump_of(home, workers=dict(workers))
+    gc.collect()
+    with collector_paused():
+        return cost(dump, mode, build_report)
 
 
-def backlog(only: list[str]) -> None:
-    modes: tuple[Mode, ...] = ("now", "forecast")
-    for name in (name for name in BACKLOGS if " ".join(only).lower() in name.lower()):
-        costs = {}
-        for scale in (1, 10):
-            dump = backlog_of(name, scale)
-            for mode in modes:
-                gc.collect()
-                costs[mode, scale] = cost(dump, mode, build_report)
-        figures = (f"{mode} {costs[mode, 10]:6.2f} s, {costs[mode, 10] / costs[mode, 1]:4.1f}x" for mode in modes)
-        print(f"{name:24}", *figures, "the time of a tenth", sep="   ", flush=True)
+def backlog(mode: Mode, only: str) -> None:
+    for name in (name for name in BACKLOGS if only.lower() in name.lower()):
+        small, large = (backlog_cost(name, scale, mode) for scale in (1, 10))
+        print(f"{name:24} {large:6.2f} s   {large / small:4.1f}x the time of a tenth", flush=True)
 
 
 if __name__ == "__main__":
-    measures = {"again": again, "backlog": backlog}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("measure", choices=measures)
-    parser.add_argument("arguments", nargs="*")
+    parser.add_argument("measure", choices=["again", "now", "forecast"])
+    parser.add_argument("dumps", nargs="*", type=Path)
+    parser.add_argument("--only", default="", help="part of a backlog's name")
     asked = parser.parse_args()
-    measures[asked.measure](asked.arguments)
+    if asked.measure == "again":
+        again(asked.dumps)
+    else:
+        backlog(asked.measure, asked.only)

@@ -64,7 +64,7 @@ def backlog_cost(name: str, scale: int, mode: Mode) -> float:
 
 def backlog(mode: Mode, only: str) -> None:
     for name in (name for name in BACKLOGS if only.lower() in name.lower()):
-        small, large = (backlog_cost(name, scale, mode) for scale in (1, 10))
+        _warming_up, small, large = (backlog_cost(name, scale, mode) for scale in (1, 1, 10))
         print(f"{name:24} {large:6.2f} s   {large / small:4.1f}x the time of a tenth", flush=True)
 
 

@@ -123,3 +123,13 @@ def test_a_cordon_is_not_for_ever(count, never):
     cordoned[0]["spec"] = {"unschedulable": True, "taints": [taint]}
     reason = simulate(cluster(), cordoned, job("q/a", count=count, topologyRequest={"required": HOST}))["a"].reason
     assert (reason.code, reason.never) == ("ExceedsTopology", never)
+
+
+def test_pods_that_fill_empty_nodes_alike_keep_their_own_reasons():
+    nodes = {"a": ("r1", 8), "b": ("r1", 8), "c": ("r2", 5)}
+    jobs = [job(f"q/of-{gpus}", gpus, count=3, topologyRequest={"required": "rack"}) for gpus in (3, 4, 5, 6)]
+    result = simulate(cluster(nodes), *jobs, job("q/first", 4, at=-1, count=4, topologyRequest={"required": "rack"}))
+    codes = {name: result[name].reason.code for name in result.named("pending")}
+    assert codes == dict.fromkeys(["of-3", "of-4"], "NoRoomInTopology") | dict.fromkeys(
+        ["of-5", "of-6"], "ExceedsTopology"
+    )

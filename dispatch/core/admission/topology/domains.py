@@ -15,6 +15,7 @@ from queues.manifests.schema.pods import Toleration, untolerated
 Path = tuple[str, ...]
 _MOST_PODS = 2**31 - 1
 _MOST_TABLES = 256
+_FEW_SIZES = 32
 
 
 class Domains:
@@ -51,6 +52,8 @@ class Domains:
         self.changes: list[int] = []  # the leaves whose room changed, in order
         self.twins: list[Domains] = []  # other flavors that see this one's placements, by hostname
         self._tables: dict[Hashable, Table] = {}
+        self._open: dict[Hashable, list[bool]] = {}
+        self._sizes = list({frozenset(each.items()): each for each in self.capacity}.values())
 
     def recorded_form(self, leaf: int) -> Path:
         """As a topologyAssignment names it."""
@@ -65,12 +68,23 @@ class Domains:
             self.changes.append(leaf)
 
     def table(self, kind: PodKind, *, on_empty: bool) -> Table:
-        table = self._tables.pop((kind.key, on_empty), None) or Table(self, kind, on_empty)
-        self._tables[kind.key, on_empty] = table
+        key: Hashable = kind.key, on_empty
+        if on_empty and kind.leader is None and len(self._sizes) <= _FEW_SIZES:
+            # Pods of different sizes fill empty Nodes alike if each size of Node holds as many of them.
+            counts = tuple([pods_in(each, kind.workers.on_node) for each in self._sizes])
+            key = kind.filters, counts, kind.slice_level, kind.slice_size, kind.multiples
+        table = self._tables[key] = self._tables.pop(key, None) or Table(self, kind, on_empty)
         if len(self._tables) > _MOST_TABLES:
             del self._tables[next(iter(self._tables))]
         table.catch_up()
         return table
+
+    def open_to(self, kind: PodKind) -> list[bool]:
+        if kind.filters not in self._open:
+            if len(self._open) > _MOST_TABLES:
+                self._open.clear()
+            self._open[kind.filters] = [self.admits(leaf, kind.workers) for leaf in range(len(self.nodes))]
+        return self._open[kind.filters]
 
     def admits(self, leaf: int, pod_set: PodSetDemand) -> bool:
         """Nodes are filtered only where each is a leaf of its own."""
@@ -108,13 +122,14 @@ class PodKind:
     slice_level: int
     slice_size: int
     multiples: tuple[int, ...]  # by level: a domain counts toward its parent in whole multiples of this
+    filters: bytes = b""
     key: Hashable = None
 
     def __post_init__(self) -> None:
         pod = self.workers.pod
-        filters = (pod.node_selector, pod.required_terms, pod.tolerations)
-        self.key = fingerprint(
-            (self.workers.on_node, self.leader, filters, self.slice_level, self.slice_size, self.multiples)
+        self.filters = fingerprint((pod.node_selector, pod.required_terms, pod.tolerations))
+        self.key = self.filters + fingerprint(
+            (self.workers.on_node, self.leader, self.slice_level, self.slice_size, self.multiples)
         )
 
 
@@ -125,7 +140,7 @@ class Table:
         self.domains = domains
         self.kind = kind
         self.on_empty = on_empty
-        self.open = [domains.admits(leaf, kind.workers) for leaf in range(len(domains.nodes))]
+        self.open = domains.open_to(kind)
         self.pods = [[0] * len(paths) for paths in domains.paths]
         self.units = [[0] * len(paths) for paths in domains.paths] if kind.slice_size > 1 else self.pods
         self.with_leader = [[-1] * len(paths) for paths in domains.paths] if kind.leader is not None else []

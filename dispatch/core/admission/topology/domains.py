@@ -73,7 +73,8 @@ class Domains:
             # Pods of different sizes fill empty Nodes alike if each size of Node holds as many of them.
             counts = tuple([pods_in(each, kind.workers.on_node) for each in self._sizes])
             key = kind.filters, counts, kind.slice_level, kind.slice_size, kind.multiples
-        table = self._tables[key] = self._tables.pop(key, None) or Table(self, kind, on_empty)
+        table = self._tables.pop(key, None) or Table(self, kind, on_empty)
+        self._tables[key] = table
         if len(self._tables) > _MOST_TABLES:
             del self._tables[next(iter(self._tables))]
         table.catch_up()

@@ -31,6 +31,17 @@ def health(get_response: Handler) -> Handler:
     return middleware
 
 
+def refuse_nul(get_response: Handler) -> Handler:
+    """No name has a NUL in it, and PostgreSQL fails a query that does."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if "%00" in request.get_full_path():
+            return HttpResponse("The address has a NUL character.\n", status=400, content_type="text/plain")
+        return get_response(request)
+
+    return middleware
+
+
 def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)

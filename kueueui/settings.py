@@ -46,6 +46,7 @@ MIDDLEWARE = [
     "kueueui.middleware.health",
     "django.middleware.security.SecurityMiddleware",
     "kueueui.middleware.content_security_policy",
+    "kueueui.middleware.refuse_nul",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

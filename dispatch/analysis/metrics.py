@@ -69,6 +69,7 @@ class Summary(Struct, rename="camel"):
     livelock: bool
     replicas_moved: int
     bindings_failed: int
+    quota: int = 0  # nominal, of the scarce resource, in Kueue's units
 
 
 def wait_of(workload: Workload, end: int) -> int:
@@ -203,18 +204,20 @@ def summary(outcome: Outcome) -> Summary:
     workloads = [workload for _, workload in outcome.workloads()]
     resource = scarce_resource(outcome)
     used, lost, cost = _work(outcome, resource or "")
-    capacity = sum(real_capacity(site, resource or "") for site in simulation.sites.values()) * (end or 1)
+    quota = min(UNLIMITED, sum(real_capacity(site, resource or "") for site in simulation.sites.values()))
+    capacity = quota * (end or 1)
     known = 0 < capacity < UNLIMITED
     won = dispatched(outcome)
     placements = outcome.placements
     if placements:
-        from dispatch.analysis.karmada import moves
+        from dispatch.analysis.fleets.karmada import moves
     return Summary(
         mode=outcome.options.mode,
         start=outcome.start,
         end=end,
         **head_counts(workloads, outcome),
         resource=resource,
+        quota=quota,
         utilisation=used / capacity if known else None,
         goodput=(used - lost[0]) / capacity if known else None,
         work_lost=lost[1] / 3600 / units_per_whole(resource or ""),

@@ -149,3 +149,9 @@ def test_swapping_baseline_and_scenario_mirrors_every_change(tmp_path):
         assert back == {name: (opposite[kind], delay and -delay) for name, (kind, delay) in there.items()}
         seen |= {kind for kind, _ in there.values()}
     assert seen == opposite.keys()
+
+
+def test_cutting_idle_quota_is_not_credited_with_utilisation(tmp_path):
+    answer = compared(tmp_path, queue("q", 8) + job("q/a", 2), {"cut": queue("q", 2)}, "--mode", "forecast")
+    assert [run["summary"]["utilisation"] for run in answer["runs"]] == [0.25, 1]
+    assert answer["verdict"]["scenarios"][0]["gains"] == []

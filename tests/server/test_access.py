@@ -237,3 +237,7 @@ def test_uploads_exports_and_deletions_are_logged(operator):
     page = operator.get("/audit/").text
     assert f"snapshot {snapshot.pk} (prod)" in page
     assert "wrong field" not in page
+
+
+def test_a_nul_in_an_address_is_refused(operator):
+    assert operator.get("/snapshots/1/fixes/default/a%00b/").status_code == 400

@@ -11,7 +11,7 @@ from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.division import Stage
+from dispatch.analysis.fleets.division import Stage
 from dispatch.analysis.units import amount, counted, duration, figure, joined, noun
 from dispatch.core.admission.workload import PENDING
 
@@ -213,6 +213,8 @@ def of_figures(phase: Phase, side: Side) -> Iterator[Effect]:
             continue
         if name == "utilisation" and cells.get("goodput", own).judgement != own.judgement:
             continue  # the difference is work that is lost anyway
+        if name == "utilisation" and side.summary.quota != phase.baseline.summary.quota:
+            continue  # the same work is a larger part of a smaller quota
         if phase.clock_held and name in ("preemptions", "utilisation"):
             continue  # said by name, with the workloads
         sign = 1 if (value > before) == good else -1

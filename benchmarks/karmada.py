@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from dispatch.analysis.karmada import caveats
+from dispatch.analysis.fleets.karmada import caveats
 from dispatch.core.fleet.karmada import schedule
 from queues.manifests.dump import Objects
 from queues.manifests.reading import from_documents

@@ -8,8 +8,8 @@ import msgspec
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import Side
+from dispatch.analysis.fleets.views import stored_views
 from dispatch.analysis.metrics import Summary
-from dispatch.analysis.views import stored_views
 from dispatch.comparisons import repeat_over_seeds
 from dispatch.models import Column, Comparison, Inquiry, Mode, Run
 from queues.jobs import State

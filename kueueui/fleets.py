@@ -10,11 +10,8 @@ from django.http import QueryDict
 
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.measures import MEASURES
-from dispatch.analysis.series import dispatched_over_time
-from dispatch.analysis.shares import QueueShares
-from dispatch.analysis.tables.bindings import binding_list, differing_bindings
-from dispatch.analysis.views import (
+from dispatch.analysis.fleets.shares import QueueShares
+from dispatch.analysis.fleets.views import (
     TextTable,
     Views,
     cost_table,
@@ -25,6 +22,9 @@ from dispatch.analysis.views import (
     shares_matter,
     stored_views,
 )
+from dispatch.analysis.measures import MEASURES
+from dispatch.analysis.series import dispatched_over_time
+from dispatch.analysis.tables.bindings import binding_list, differing_bindings
 from dispatch.models import Comparison, Run
 from kueueui.charts import fleets as fleet_charts
 from kueueui.charts import shares as share_charts

@@ -10,8 +10,8 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from dispatch.analysis.fleets.views import stored_views
 from dispatch.analysis.tables.bindings import binding_working
-from dispatch.analysis.views import stored_views
 from dispatch.models import Run
 from kueueui.api.ready import ready_run
 from kueueui.api.tables import LISTING_PARAMETERS, listing_response

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from dispatch.analysis.fleet import FleetFigures, Flow
+from dispatch.analysis.fleets.dispatching import FleetFigures, Flow
 from dispatch.analysis.units import counted
 from kueueui.charts.quota import row_axis, scale, short
 from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, colors, figure, label, rows_height

@@ -5,7 +5,7 @@ from math import ceil
 from textwrap import wrap
 from typing import Any
 
-from dispatch.analysis.shares import QueueShares
+from dispatch.analysis.fleets.shares import QueueShares
 from kueueui.charts.theme import Figure, figure, label, rows_height
 from kueueui.charts.timeline import time_axis
 

@@ -8,9 +8,9 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from dispatch.analysis.shares import MOST_CHARTED
+from dispatch.analysis.fleets.shares import MOST_CHARTED
+from dispatch.analysis.fleets.working import strategy_table
 from dispatch.analysis.tables.bindings import binding_working
-from dispatch.analysis.working import strategy_table
 from dispatch.models import Mode, Run
 from dispatch.snapshots import baseline
 from kueueui.charts.theme import NEUTRAL

@@ -1,6 +1,5 @@
 """One of everything that a user can store, with a secret and markup planted wherever free text goes."""
 
-
 from tests.builders import condition, flat, groups, job, kube, queue, running
 from tests.manifests.test_secrets import every_kind
 from tests.support.server import ROOT, eventually, rows

@@ -9,10 +9,10 @@ from typing import Any
 import polars as pl
 
 from dispatch.analysis.comparing.seeds import met_chance
+from dispatch.analysis.fleets.views import Views
 from dispatch.analysis.measures import Measure
 from dispatch.analysis.metrics import Summary
 from dispatch.analysis.tables import Tables
-from dispatch.analysis.views import Views
 
 KEY = ["cluster", "namespace", "name"]
 

@@ -11,9 +11,9 @@ from dispatch.analysis.comparing.figures import Cell
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import KEY
+from dispatch.analysis.fleets.views import text_tables
 from dispatch.analysis.markdown import escaped
 from dispatch.analysis.units import duration, joined
-from dispatch.analysis.views import text_tables
 
 AT_ONCE, OVER_TIME = "The moment it is applied", "Over time"
 ASK_FOR_RUNTIME = "The dump does not say how long most workloads run, so start times and waits are not shown."

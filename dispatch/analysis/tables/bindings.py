@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import polars as pl
 
-from dispatch.analysis.division import STRATEGIES, Stages, disturbed, objects_of, outcome_split, split
-from dispatch.analysis.karmada import running
+from dispatch.analysis.fleets.division import STRATEGIES, Stages, disturbed, objects_of, outcome_split, split
+from dispatch.analysis.fleets.karmada import running
+from dispatch.analysis.fleets.working import Working, working
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.tables import Tables, frame
-from dispatch.analysis.working import Working, working
 from dispatch.core.fleet.karmada.bindings import demands
 from queues.manifests.dump import SINGLE, Dump
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
-from dispatch.analysis.costs import Costs, costs
-from dispatch.analysis.division import Division, Stage, Stages, division
-from dispatch.analysis.fleet import FleetFigures, WorkerFigures, fleet_figures, hours
+from dispatch.analysis.fleets.costs import Costs, costs
+from dispatch.analysis.fleets.dispatching import FleetFigures, WorkerFigures, fleet_figures, hours
+from dispatch.analysis.fleets.division import Division, Stage, Stages, division
+from dispatch.analysis.fleets.shares import QueueShares, Share, shares
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.shares import QueueShares, Share, shares
 from dispatch.analysis.units import duration, figure, joined
 
 MOST_ROWS = 20

@@ -5,10 +5,10 @@ from dataclasses import replace
 import msgspec
 from msgspec import Struct
 
-from dispatch.analysis.division import STRATEGIES, disturbed
-from dispatch.analysis.karmada import hidden_by_models, running
+from dispatch.analysis.fleets.division import STRATEGIES, disturbed
+from dispatch.analysis.fleets.karmada import hidden_by_models, running
+from dispatch.analysis.fleets.views import TextTable
 from dispatch.analysis.units import amounts, counted, joined
-from dispatch.analysis.views import TextTable
 from dispatch.core.fleet.karmada import ClusterWorking, Placement, Trigger
 from dispatch.core.fleet.karmada.bindings import Demand
 from dispatch.core.fleet.karmada.members import Members

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from dispatch.analysis.fleet import held_for, team_of
+from dispatch.analysis.fleets.dispatching import held_for, team_of
 from dispatch.analysis.metrics import prices, runs_pods
 from dispatch.analysis.run import Outcome
 

@@ -34,6 +34,8 @@ class Quantity(int):
 class Amounts(dict[str, int]):
     """A Kubernetes ResourceList: billionths of a unit, by resource name."""
 
+    __slots__ = ()
+
 
 class Duration(int):
     """Whole seconds."""

@@ -120,7 +120,7 @@ class Plan:
         for group in self.queue.groups:
             requests = {resource: left.pop(resource) for resource in group.resources if resource in left}
             if requests:
-                step = Step(pod_sets, requests, [], first, considered=tuple(flavor for flavor, _ in group.flavors))
+                step = Step(pod_sets, requests, [], first, considered=group.considered)
                 for index, (flavor, accounts) in enumerate(group.flavors):
                     if not any(unsuited(self.queue, flavor, pod_set, requests) for pod_set in pod_sets):
                         charges = tuple([(accounts[resource], amount) for resource, amount in requests.items()])

@@ -40,6 +40,10 @@ class Flavor:
 class ResourceGroup:
     resources: tuple[str, ...]
     flavors: list[tuple[Flavor, dict[str, Account]]]
+    considered: tuple[Flavor, ...] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.considered = tuple(flavor for flavor, _ in self.flavors)
 
 
 @dataclass(slots=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from hashlib import blake2b
 from math import ceil
 
 from dispatch.core.admission.demand import Demand, Obstacle, PodSetDemand
@@ -130,7 +131,9 @@ class Requests:
                 added = total.keys() - self._pod(pod, _NO_RANGES)[0].keys()
                 defaulted |= dict.fromkeys(added, ", ".join(ranges[0].names or ranges[1].names))
         totals = _sum({name: amount * each.count for name, amount in each.per_pod.items()} for each in demands)
-        return Demand(tuple(demands), totals, fingerprint(likeness), violation, defaulted)
+        return Demand(
+            tuple(demands), totals, blake2b(fingerprint(likeness), digest_size=16).digest(), violation, defaulted
+        )
 
     def _pod(self, pod: PodSpec, ranges: Ranges) -> tuple[Nanos, list[Nanos], Obstacle | None]:
         """The pod's total, the requests it is made of, and what about them Kueue would refuse."""

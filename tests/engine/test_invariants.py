@@ -8,7 +8,9 @@ import pytest
 from dispatch.analysis import run
 from dispatch.analysis.quota import standings
 from dispatch.analysis.result import result_json
+from dispatch.core.admission import cycle
 from dispatch.core.admission.cluster import Cluster
+from dispatch.core.admission.lines import best_effort
 from tests.builders import dump_of, outcome_of
 from tests.engine.random_clusters import random_cluster
 
@@ -30,7 +32,10 @@ def history(outcome):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_shortcuts_agree_with_the_plain_rules(seed):
+def test_the_shortcuts_agree_with_the_plain_rules(seed, monkeypatch):
+    if seed % 2:  # what is done for long lines, on these short ones
+        monkeypatch.setattr(best_effort, "LONG_LINE", 2)
+        monkeypatch.setattr(cycle, "BARREN_CYCLES", 1)
     dump, outcomes = dump_of(random_cluster(seed)), []
     for shortcuts in (True, False):
         outcomes.append(run.prepare(dump, [], run.RunOptions(mode="replay"), shortcuts=shortcuts))

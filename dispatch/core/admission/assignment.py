@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, scan
+from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, is_out_of_reach, scan
 from dispatch.core.admission.plans import Grant, Option, Plan, Shape, Step
-from dispatch.core.admission.preemption.candidates import beyond_victims, lift, restore
+from dispatch.core.admission.preemption.candidates import lift, restore
 from dispatch.core.admission.preemption.search import find_victims
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Pair
@@ -131,7 +131,7 @@ def judge_quickly(workload: Workload, shape: Shape, step: Step) -> Entry | None:
         for account, amount in option.charges:
             if amount and not account.has_room(amount):
                 level = -1
-                if beyond_victims(queue, shape.priority, account, amount) and account.pair.resource != "pods":
+                if is_out_of_reach(queue, shape.priority, account, amount):
                     option.blocked_root, option.blocked_at = account.root, account.root.releases
                     break
             elif level >= 0 and account.used + amount > account.total:

@@ -119,7 +119,7 @@ class Cluster:
             number = first
             stalled: list[Trace] = []
             while (decisions := run_cycle(arena, number + 1)).heads:
-                number += 1
+                number = decisions.number
                 self.heads_tried += decisions.heads
                 if decisions.reserved or decisions.victims:
                     reserved = [self._reserve(entry, now) for entry in decisions.reserved]

@@ -14,6 +14,9 @@ from dispatch.core.admission.topology.domains import Placement
 from dispatch.core.admission.tournament import classical_order, tournament
 from dispatch.core.admission.workload import Admission, Memory, Workload
 
+# After this many cycles that only park heads, it pays to ask whether all the rest would too.
+BARREN_CYCLES = 6
+
 
 @dataclass(slots=True, eq=False)
 class Arena:
@@ -26,13 +29,15 @@ class Arena:
     keeps_order: bool
     offering: dict[ClusterQueue, None] = field(default_factory=dict)  # the queues that may have a head
     woken: bool = False
+    barren: int = 0  # cycles in a row that only parked hopeless heads
+    hopeful: ClusterQueue | None = None
 
 
 @dataclass(slots=True)
 class Decisions:
     """What a cycle came to. The entries reserved are already charged."""
 
-    number: int
+    number: int  # of the last cycle, where those that could only park heads were taken along
     reserved: list[Entry]
     victims: dict[Admission, Workload]  # each with its preemptor
     memories: dict[Workload, Memory]  # with which its heads ended
@@ -52,7 +57,18 @@ def run_cycle(arena: Arena, number: int) -> Decisions:
     for head, shape in hopeless:
         if shape.queue.line.park(head):
             decisions.parked = True
+    arena.barren = arena.barren + 1 if decisions.parked and decisions.heads == len(hopeless) else 0
+    if arena.barren >= BARREN_CYCLES and _all_hopeless(arena):
+        decisions.number += max(queue.line.park_the_rest() for queue in arena.offering)
     return decisions
+
+
+def _all_hopeless(arena: Arena) -> bool:
+    """A queue that has a chance is asked first the next time, since it mostly still has."""
+    if arena.hopeful and not arena.hopeful.line.is_hopeless():
+        return False
+    arena.hopeful = next((queue for queue in arena.offering if not queue.line.is_hopeless()), None)
+    return arena.hopeful is None
 
 
 def _judge_heads(arena: Arena, decisions: Decisions) -> tuple[list[Entry], list[tuple[Workload, Shape]]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dispatch.core.admission.plans import Option, Step
+from dispatch.core.admission.preemption.candidates import beyond_victims
 from dispatch.core.admission.preemption.search import find_victims
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Charges, Pair, charge, refund
@@ -110,6 +111,14 @@ def is_refused(queue: ClusterQueue, account: Account, amount: int) -> bool:
         return False
     lender = account.lender(amount)
     return lender is None or lender.parent is None
+
+
+def is_out_of_reach(queue: ClusterQueue, priority: int, account: Account, amount: int) -> bool:
+    """For an amount that does not fit: whether its flavor is surely lost, until quota is released on the pair."""
+    # Kueue's real search leaves out `pods`, so it may find victims that cannot help.
+    return (beyond_victims(queue, priority, account, amount) and account.pair.resource != "pods") or is_refused(
+        queue, account, amount
+    )
 
 
 def _level_without(victims: list[Admission], account: Account, amount: int) -> int:

@@ -40,6 +40,14 @@ class Line:
         """The head failed and has no flavor left to try. Returns whether it now steps aside until the next wake."""
         return False
 
+    def is_hopeless(self) -> bool:
+        """After a hopeless head was put back: whether every head to come is surely hopeless too, at this usage."""
+        return True
+
+    def park_the_rest(self) -> int:
+        """Do what the cycles to come would do with a hopeless line, and return how many they would be."""
+        return 0
+
     def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:
         """Once the cluster has settled on this head: who keeps the workload from being tried."""
         return None if head is workload else head

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from dispatch.core.admission.lines import Line
+from dispatch.core.admission.lines.smallest import SmallestRequests
 from dispatch.core.admission.lines.strict import is_shut_out
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import Place, Workload
 
 _FOR_EVER = 1 << 62
+# With fewer lanes, trying each costs less than keeping track of the smallest requests.
+LONG_LINE = 24
 _by_place = attrgetter("place")
 
 
@@ -20,6 +23,7 @@ class Lane:
     shape: Shape
     workloads: list[Workload]
     place: Place  # of the first
+    flawed: bool
     parked_until: int = 0  # a count of the tree's wakes
 
 
@@ -37,6 +41,7 @@ class BestEffortLine(Line):
         self.cursor = 0  # every lane before it is parked
         self.wakes = 0
         self.untried_outsiders: list[Lane] = []
+        self.smallest: SmallestRequests | None = None  # kept only while the line is long
 
     def __iter__(self) -> Iterator[Workload]:
         for lane in self.lanes:
@@ -47,8 +52,10 @@ class BestEffortLine(Line):
         lane = self.by_owner.get(owner)
         if lane is None:
             assert workload.shape
-            lane = self.by_owner[owner] = Lane(workload.shape, [workload], workload.place)
+            lane = self.by_owner[owner] = Lane(workload.shape, [workload], workload.place, bool(workload.flaw))
             self._file(lane)
+            if self.smallest:
+                self.smallest.add(lane)
             if workload.flaw and is_shut_out(workload):
                 self.untried_outsiders.append(lane)
                 self._shut_out_look_alikes()
@@ -67,6 +74,10 @@ class BestEffortLine(Line):
         if not workloads:
             self._unfile(lane)
             del self.by_owner[owner]
+            if len(lanes) < LONG_LINE // 2:
+                self.smallest = None
+            elif self.smallest:
+                self.smallest.remove(lane)
         elif (
             after <= len(lanes)
             and lanes[after - 1] is lane
@@ -117,9 +128,31 @@ class BestEffortLine(Line):
         self.cursor = end
         return None
 
-    def is_ready(self, workload: Workload) -> bool:
-        lane = self.by_owner[workload if workload.flaw else workload.shape]
+    def is_hopeless(self) -> bool:
+        if self.head() is None:
+            return True
+        if len(self.lanes) < LONG_LINE or not self.sticks_first:
+            return False
+        if self.smallest is None:
+            self.smallest = SmallestRequests(self.queue)
+            for lane in self.lanes:
+                self.smallest.add(lane)
+        return self.smallest.are_out_of_reach() and not any(map(self._is_open, self.smallest.unforeseeable))
+
+    def park_the_rest(self) -> int:
+        wakes, parked = self.tree.wakes, 0
+        for lane in self.lanes[self.cursor :]:
+            if lane.shape.failed_at != wakes and lane.parked_until <= wakes:
+                lane.shape.failed_at, lane.workloads[0].memory = wakes, None
+                parked += 1
+        self.cursor = len(self.lanes)
+        return parked
+
+    def _is_open(self, lane: Lane) -> bool:
         return lane.shape.failed_at != self.tree.wakes and lane.parked_until <= self.tree.wakes
+
+    def is_ready(self, workload: Workload) -> bool:
+        return self._is_open(self.by_owner[workload if workload.flaw else workload.shape])
 
     def park(self, head: Workload) -> bool:
         if head.flaw:

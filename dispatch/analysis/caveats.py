@@ -148,6 +148,15 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
         if _ELASTIC in each.value.metadata.annotations
     ):
         yield Caveat("ElasticJobs", f"Resizing is not modelled; each keeps its present size: {joined(elastic)}.")
+    placed = (
+        (each.workload for each in site.history if each.recorded)
+        if any(f.levels for f in site.cluster.flavors.values())
+        else ()
+    )
+    if stricken := [each.key for each in placed if each.source.status and each.source.status.unhealthy_nodes]:
+        yield Caveat(
+            "UnhealthyNodes", f"Kueue is replacing a failed Node of {joined(stricken)}, which is not modelled."
+        )
     checks = {check.name: check for queue in site.cluster.queues.values() for check in queue.checks}
     if provisioning := [name for name, check in checks.items() if check.controller == kueue.PROVISIONING_CONTROLLER]:
         yield Caveat(

@@ -133,3 +133,8 @@ def test_pods_that_fill_empty_nodes_alike_keep_their_own_reasons():
     assert codes == dict.fromkeys(["of-3", "of-4"], "NoRoomInTopology") | dict.fromkeys(
         ["of-5", "of-6"], "ExceedsTopology"
     )
+
+
+def test_a_node_that_is_being_replaced_is_named():
+    stricken = running("q/a", status={"unhealthyNodes": [{"name": "a"}]})
+    assert "q/a" in simulate(cluster(), stricken).caveats["UnhealthyNodes"]

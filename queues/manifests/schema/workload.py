@@ -191,6 +191,10 @@ class ReclaimablePods(Lenient):
     count: Count
 
 
+class UnhealthyNode(Lenient):
+    name: str = ""
+
+
 class RequeueState(Lenient):
     count: Count = 0
     requeue_at: Time | None = None
@@ -210,6 +214,7 @@ class WorkloadStatus(Status):
     admission_checks: tuple[CheckState, ...] = ()
     reclaimable_pods: tuple[ReclaimablePods, ...] = ()
     requeue_state: RequeueState | None = None
+    unhealthy_nodes: tuple[UnhealthyNode, ...] = ()
     cluster_name: str = ""
     nominated_cluster_names: tuple[str, ...] = ()
     accumulated_past_execution_time_seconds: Count = 0

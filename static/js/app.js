@@ -32,6 +32,15 @@
     if (failed && "poll" in detail.elt.dataset) htmx.trigger(detail.elt, "retry");
     if (!failed) document.querySelector(".offline").hidden = true;
   });
+  // A job that ends reloads its page, which would cancel a link that was just followed. A download leaves the page open.
+  let leftAt = -Infinity;
+  addEventListener("beforeunload", () => (leftAt = performance.now()));
+  document.addEventListener("htmx:beforeOnLoad", (event) => {
+    if (!event.detail.xhr.getResponseHeader("HX-Refresh") || performance.now() - leftAt > 5000) return;
+    event.preventDefault();
+    setTimeout(() => location.reload(), 5000);
+  });
+
   for (const name of ["htmx:sendError", "htmx:responseError"]) {
     document.addEventListener(name, () => (document.querySelector(".offline").hidden = false));
   }

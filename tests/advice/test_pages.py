@@ -1,5 +1,9 @@
 """Findings, fixes and advice through the pages and the API, each ending in a comparison."""
 
+import re
+
+from playwright.sync_api import expect
+
 from dispatch.models import Comparison
 from tests.advice.clusters import BLOCKED, LOPSIDED
 from tests.builders import flat, queue
@@ -82,5 +86,4 @@ def test_real_workers_bring_fixes_to_the_page_without_a_reload(server, page):
     snapshot = server.import_snapshot(flat(BLOCKED))
     page.goto(f"/snapshots/{snapshot['id']}/workloads/default/a/behind/")
     page.locator("#fixes").get_by_role("button", name="Try the fix").first.click()
-    page.wait_for_url("**/comparisons/**")
-    assert "Switch a to BestEffortFIFO" in page.title()
+    expect(page).to_have_title(re.compile("Switch a to BestEffortFIFO"), timeout=30_000)

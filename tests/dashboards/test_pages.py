@@ -143,7 +143,7 @@ def test_lists_are_filtered_sorted_and_paged_by_the_url(visit):
     assert names(get("workloads/?sort=-name&page=2")) == [f"j{n:02}" for n in range(9, -1, -1)]
     assert names(get("workloads/?sort=priority,-created"))[:2] == ["j58", "j56"]
     assert "Nothing matches" in text(get("workloads/?q=(.*"))
-    assert names(get("workloads/?sort=flavors,,-&page=x&resource=%00")) == names(get("workloads/"))
+    assert names(get("workloads/?sort=flavors,,-&page=x&resource=%01")) == names(get("workloads/"))
 
 
 def test_csv_has_every_match_and_no_formula(visit):

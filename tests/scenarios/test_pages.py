@@ -284,7 +284,7 @@ def test_from_a_sample_through_the_editor_to_a_comparison(page):
     page.keyboard.press("Control+z")
     expect(page.locator(".diff ins")).to_be_visible()
     page.get_by_role("button", name="Compare").click()
-    page.wait_for_url(re.compile("/comparisons/"))
+    expect(page.get_by_role("region", name="Verdict")).to_contain_text("at once", timeout=30_000)
     page.get_by_role("link", name="What if", exact=True).click()
     assert_accessible(page)
     page.get_by_role("link", name="Export StrictFIFOPerFlavor").click()

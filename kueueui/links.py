@@ -44,7 +44,3 @@ class Links:
 
     def cluster(self, name: str | None) -> str:
         return reverse("cluster", args=[self.snapshot, name or self.home])
-
-
-def run_url(run: int) -> str:
-    return reverse("run", args=[run])

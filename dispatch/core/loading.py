@@ -121,11 +121,7 @@ def reconfigure(site: Site, objects: Objects, copies: list[Workload], lost_flavo
     resting = {workload: workload.held_back for queue in old.queues.values() for workload in queue.resting}
     site.configure(objects)
     site.unplaceable = []
-    site.cluster.cycles, site.cluster.heads_tried, site.cluster.rules.met_tie = (
-        old.cycles,
-        old.heads_tried,
-        old.rules.met_tie,
-    )
+    site.cluster.cycles, site.cluster.rules.met_tie = old.cycles, old.rules.met_tie
     for key, local_queue in site.cluster.local_queues.items():
         before = old.local_queues.get(key)
         local_queue.consumed, local_queue.sampled_at = (

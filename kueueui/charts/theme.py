@@ -17,7 +17,7 @@ PALETTE = tuple(f"var(--series-{number})" for number in range(1, 9))
 NEUTRAL = "var(--series-neutral)"
 
 QUOTA_COLORS = {name: f"var(--quota-{name})" for name in ("used", "borrowed", "lent", "idle", "waiting")}
-BETTER, WORSE = "var(--better)", "var(--worse)"
+WORSE = "var(--worse)"
 
 
 def colors(names: Iterable[str]) -> dict[str, str]:

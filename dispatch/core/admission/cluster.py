@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dispatch.core.admission.assignment import Entry
 from dispatch.core.admission.cycle import Arena, run_cycle
 from dispatch.core.admission.orbits import Orbits, Trace
-from dispatch.core.admission.preemption.candidates import victim_order
+from dispatch.core.admission.preemption.candidates import put_back, victim_order
 from dispatch.core.admission.queues import ClusterQueue, Flavor, LocalQueue, Rules, Tree
 from dispatch.core.admission.quota import Node, Pair, charge, refund
 from dispatch.core.admission.workload import Admission, Workload
@@ -23,7 +23,6 @@ class Cluster:
         self.local_queues: dict[tuple[str, str], LocalQueue] = {}
         self.arenas: dict[Tree, Arena] = {}
         self.cycles = 0
-        self.heads_tried = 0
         self.has_news = False  # whether anything has happened since it last settled
         self.stirred: dict[Arena, None] = {}  # those whose next cycle may differ from their last
         self._orbits = Orbits()
@@ -70,9 +69,7 @@ class Cluster:
         shape = admission.workload.shape
         if shape and self.arenas[shape.queue.tree] is not self.arenas[admission.queue.tree]:
             self.run_as_one()  # preempted in one arena, it would queue in another
-        charge(admission.grant.charges)
-        for placement in admission.placements:
-            placement.occupy()
+        put_back(admission)
         insort(admission.queue.running, admission, key=victim_order)
         self._tally(admission, 1)
 
@@ -120,7 +117,6 @@ class Cluster:
             stalled: list[Trace] = []
             while (decisions := run_cycle(arena, number + 1)).heads:
                 number = decisions.number
-                self.heads_tried += decisions.heads
                 if decisions.reserved or decisions.victims:
                     reserved = [self._reserve(entry, now) for entry in decisions.reserved]
                     yield reserved, decisions.victims

@@ -209,6 +209,19 @@ class Node:
             ]
 
 
+def branches_to(nodes: Iterable[Node]) -> dict[Node, list[Node]]:
+    """For each cohort above these nodes, the children through which they are reached."""
+    branches: dict[Node, list[Node]] = {}
+    for node in nodes:
+        while node.parent:
+            known = node.parent in branches
+            branches.setdefault(node.parent, []).append(node)
+            if known:
+                break
+            node = node.parent
+    return branches
+
+
 def _gather(account: Account) -> None:
     """The children have already added what they lend to `total`."""
     account.total = _plus(account.total, account.nominal)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dispatch.core.admission.assignment import Entry
-from dispatch.core.admission.quota import Node, charge, refund
+from dispatch.core.admission.quota import Node, branches_to, charge, refund
 
 Claim = tuple[bool, float, int, int, int]
 
@@ -15,16 +15,8 @@ def classical_order(entries: list[Entry]) -> list[Entry]:
 def tournament(root: Node, entries: list[Entry]) -> Iterator[Entry]:
     """Fair sharing's order. Each winner is chosen on the usage as it is once the previous one has been handled."""
     winners: dict[Node, Entry] = {entry.queue: entry for entry in entries}
-    contenders: dict[Node, list[Node]] = {}
+    contenders = branches_to(winners)
     claims: dict[Node, Claim] = {}
-    for entry in entries:
-        node: Node = entry.queue
-        while node.parent:
-            known = node.parent in contenders
-            contenders.setdefault(node.parent, []).append(node)
-            if known:
-                break
-            node = node.parent
 
     def winner(node: Node) -> Entry:
         if node not in winners:
@@ -48,7 +40,8 @@ def tournament(root: Node, entries: list[Entry]) -> Iterator[Entry]:
         entry = winner(root)
         yield entry
         # Only the winner's own path has a new usage, or a new field of contenders.
-        node, emptied = entry.queue, True
+        node: Node = entry.queue
+        emptied = True
         while node.parent:
             if emptied:
                 contenders[node.parent].remove(node)

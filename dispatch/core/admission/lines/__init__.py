@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dispatch.core.admission.queues import ClusterQueue
-    from dispatch.core.admission.workload import Workload
+    from dispatch.core.admission.workload import Place, Workload
 
 by_rank = attrgetter("rank")
 
@@ -51,6 +51,10 @@ class Line:
     def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:
         """Once the cluster has settled on this head: who keeps the workload from being tried."""
         return None if head is workload else head
+
+
+def place_of(workload: Workload) -> Place:
+    return (*workload.local_queue.standing, *workload.rank) if workload.local_queue else workload.rank
 
 
 def in_order(queue: ClusterQueue) -> list[Workload]:

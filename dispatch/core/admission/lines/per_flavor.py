@@ -4,12 +4,12 @@ from heapq import heapify, heappop, heappush
 
 from dispatch.core.admission.assignment import judge, judge_quickly
 from dispatch.core.admission.flavors import FITS, PREEMPTS, scan
-from dispatch.core.admission.lines import Line, by_rank
+from dispatch.core.admission.lines import Line, by_rank, place_of
 from dispatch.core.admission.lines.strict import is_shut_out, remove_ranked
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account
-from dispatch.core.admission.workload import Place, Workload
+from dispatch.core.admission.workload import Workload
 
 
 class PerFlavorLine(Line):
@@ -45,11 +45,8 @@ class PerFlavorLine(Line):
         if not self.lanes[key]:
             del self.lanes[key]
 
-    def _place(self, workload: Workload) -> Place:
-        return (*workload.local_queue.standing, *workload.rank) if workload.local_queue else workload.rank
-
     def head(self) -> Workload | None:
-        turns = [(self._place(lane[0]), lane[0], lane) for key, lane in self.lanes.items() if key is not None]
+        turns = [(place_of(lane[0]), lane[0], lane) for key, lane in self.lanes.items() if key is not None]
         heapify(turns)
         self.holds, self.allowed = [], -1
         first, held, capped = None, 0, set()
@@ -69,8 +66,8 @@ class PerFlavorLine(Line):
                 self.holds.append((workload, wanted & ~held))
                 held |= wanted
                 for earlier in spent:
-                    if (index := bisect_right(earlier, place, key=self._place)) < len(earlier):
-                        heappush(turns, (self._place(earlier[index]), earlier[index], earlier))
+                    if (index := bisect_right(earlier, place, key=place_of)) < len(earlier):
+                        heappush(turns, (place_of(earlier[index]), earlier[index], earlier))
                 spent = []
             if any(step.flavors & ~held for step in shape.plan.steps):
                 spent.append(lane)
@@ -107,13 +104,13 @@ class PerFlavorLine(Line):
     def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:
         if self._lane_key(workload) is None:
             return None
-        place = self._place(workload)
-        earlier = [(holder, flavors) for holder, flavors in self.holds if self._place(holder) < place]
+        place = place_of(workload)
+        earlier = [(holder, flavors) for holder, flavors in self.holds if place_of(holder) < place]
         held = sum(flavors for _, flavors in earlier)
         for step in _shape(workload).plan.steps:
             if not step.flavors & ~held:
                 return next(holder for holder, flavors in earlier if flavors & step.flavors)
-        if head is not None and head is not workload and self.allowed != -1 and self._place(head) < place:
+        if head is not None and head is not workload and self.allowed != -1 and place_of(head) < place:
             return head
         wanted = sum({option.flavor.bit for step in _shape(workload).plan.steps for option in step.options})
         holder = next((holder for holder, flavors in earlier if flavors & wanted), None)

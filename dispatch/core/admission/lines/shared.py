@@ -4,7 +4,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterator
 from itertools import islice
 
-from dispatch.core.admission.lines import Line, by_rank
+from dispatch.core.admission.lines import Line, by_rank, place_of
 from dispatch.core.admission.lines.best_effort import BestEffortLine
 from dispatch.core.admission.lines.strict import StrictLine, remove_ranked
 from dispatch.core.admission.plans import Shape
@@ -16,10 +16,6 @@ from dispatch.core.admission.workload import Place, Workload
 def _team(workload: Workload) -> LocalQueue:
     assert workload.local_queue
     return workload.local_queue
-
-
-def _place(workload: Workload) -> Place:
-    return *_team(workload).standing, *workload.rank
 
 
 class SharedStrictLine(Line):
@@ -52,7 +48,7 @@ class SharedStrictLine(Line):
             if team in self.places:
                 del self.heads[bisect_left(self.heads, (self.places.pop(team),))]
             if team in self.lines and (head := self.lines[team].head()) and not self.sharing.bars(head):
-                self.places[team] = _place(head)
+                self.places[team] = place_of(head)
                 insort(self.heads, (self.places[team], head))
         self.sharing.changed.clear()
         return self.heads[0][1] if self.heads else None
@@ -97,14 +93,14 @@ class SharedBestEffortLine(BestEffortLine):
             del look_alikes[owner]
 
     def _enter(self, workload: Workload) -> None:
-        workload.place = _place(workload)
+        workload.place = place_of(workload)
         super().join(workload)
 
     def head(self) -> Workload | None:
         if changed := self.sharing.changed:
             for team in changed:
                 for workloads in self.teams.get(team, {}).values():
-                    self.move(workloads[0], _place(workloads[0]))
+                    self.move(workloads[0], place_of(workloads[0]))
             changed.clear()
         self.capped = {}
         sticky = self.queue.sticky

@@ -13,7 +13,7 @@ from dispatch.core.admission.preemption.candidates import (
     trim,
 )
 from dispatch.core.admission.queues import ClusterQueue
-from dispatch.core.admission.quota import Charges, Node, Pair, charge, refund
+from dispatch.core.admission.quota import Charges, Node, Pair, branches_to, charge, refund
 from dispatch.core.admission.workload import Admission, Workload
 from queues.manifests.schema.configuration import FINAL_SHARE
 
@@ -60,7 +60,7 @@ class _Hunt:
         self.shares: dict[Node, float] = {}
 
     def first_round(self, candidates: Candidates, set_aside: Candidates, *, within_nominal: bool) -> bool:
-        self._begin(candidates)
+        self.candidates, self.branches = candidates, branches_to(candidates)
         final = self.queue.rules.fair_strategies[0] == FINAL_SHARE
         while target := self._pick():
             waiting = candidates[target]
@@ -80,7 +80,7 @@ class _Hunt:
         return False
 
     def second_round(self, candidates: Candidates) -> bool:
-        self._begin(candidates)
+        self.candidates, self.branches = candidates, branches_to(candidates)
         while target := self._pick():
             ours, theirs = self._sides(target)
             admission = candidates[target].popleft()
@@ -88,16 +88,6 @@ class _Hunt:
             if self._share(ours) < self._share(theirs) and self._take(admission):
                 return True
         return False
-
-    def _begin(self, candidates: Candidates) -> None:
-        self.candidates, self.branches = candidates, {}
-        for node in candidates:
-            while node.parent:
-                known = node.parent in self.branches
-                self.branches.setdefault(node.parent, []).append(node)
-                if known:
-                    break
-                node = node.parent
 
     def _take(self, admission: Admission) -> bool:
         """Remove a victim, and tell whether that is enough."""

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import stress_inputs as stress
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from dispatch.analysis.report import build_report
 from dispatch.analysis.run import Outcome, RunOptions, collector_paused, simulate
 from dispatch.core.clock import Mode

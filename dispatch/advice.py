@@ -9,11 +9,11 @@ from django.utils.text import Truncator
 from dispatch.analysis.advisor.answer import Advice
 from dispatch.analysis.advisor.moves import Lever
 from dispatch.analysis.advisor.question import WhatToChange
-from dispatch.analysis.conditions import parse_condition
-from dispatch.analysis.drafts import Suggestion
 from dispatch.analysis.findings import worst_first
 from dispatch.analysis.findings.finding import Finding
+from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.analysis.fixes.question import Fixes, HowToAdmit
+from dispatch.analysis.metrics.conditions import parse_condition
 from dispatch.comparisons import Draft, start_comparison
 from dispatch.inquiries import ask, cancel_inquiry
 from dispatch.models import Comparison, Inquiry, Mode

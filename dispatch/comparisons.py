@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 
 from dispatch.analysis.comparing import UNCHANGED
 from dispatch.analysis.comparing.seeds import OtherSeeds, other_seeds
-from dispatch.analysis.metrics import Summary
+from dispatch.analysis.metrics.summary import Summary
 from dispatch.analysis.run import RunOptions
 from dispatch.inquiries import ask, cancel_inquiry
 from dispatch.models import Column, Comparison, Inquiry, Mode, Run, Scenario, with_columns

@@ -9,7 +9,7 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.fleets.views import stored_views
-from dispatch.analysis.metrics import Summary
+from dispatch.analysis.metrics.summary import Summary
 from dispatch.comparisons import repeat_over_seeds
 from dispatch.models import Column, Comparison, Inquiry, Mode, Run
 from queues.jobs import State

@@ -10,7 +10,7 @@ import environ
 import platformdirs
 from django.utils.functional import SimpleLazyObject
 
-from kueueui.datadir import stored_secret_key
+from kueueui.storage.datadir import stored_secret_key
 from queues.manifests.limits import MAX_FILES
 
 env = environ.Env()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
-from dispatch.analysis.reasons import Reasons
+from dispatch.analysis.explaining.reasons import Reasons
 from dispatch.analysis.runtimes import Runtimes
 from dispatch.core.admission.workload import ABSENT, Workload
 from dispatch.core.clock import Mode, Settings

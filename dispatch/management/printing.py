@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from django.core.management.base import OutputWrapper
 
-from dispatch.analysis.agreement import agreement
-from dispatch.analysis.caveats import caveats
+from dispatch.analysis.explaining.livelock import describe_loop
+from dispatch.analysis.fidelity.agreement import agreement
+from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.fleets.division import Stages, split, stages
 from dispatch.analysis.fleets.views import text_tables, views_of
-from dispatch.analysis.livelock import describe_loop
-from dispatch.analysis.metrics import scarce_resource, summary, takes_part, wait_of
-from dispatch.analysis.quota import standings
+from dispatch.analysis.metrics.quota import standings
+from dispatch.analysis.metrics.summary import scarce_resource, summary, takes_part, wait_of
 from dispatch.analysis.result import positions, queue_name, timestamp, where_it_ran
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amounts, counted, duration, figure

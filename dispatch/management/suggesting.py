@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from django.core.management.base import CommandError
 
-from dispatch.analysis.drafts import Suggestion
+from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.management.offline import SnapshotCommand
 from dispatch.management.printing import printable
 from dispatch.management.sampling import count

@@ -6,9 +6,9 @@ from typing import cast
 
 from msgspec import structs
 
+from dispatch.analysis.fidelity.versions import Release
 from dispatch.analysis.markdown import escaped, escaped_around_code
 from dispatch.analysis.units import counted, joined
-from dispatch.analysis.versions import Release
 from dispatch.scenarios import edits
 from dispatch.scenarios.changes import ObjectChange, object_changes, which
 from dispatch.scenarios.proposals import BY_USAGE, Proposal, nearest_deployable, release_of

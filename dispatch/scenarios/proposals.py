@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from dispatch.analysis.proposals import STEP_SIZE_SINCE, USAGE_SHARING_SINCE, in_place_of
-from dispatch.analysis.versions import MODELLED, Release, release
+from dispatch.analysis.fidelity.proposals import STEP_SIZE_SINCE, USAGE_SHARING_SINCE, in_place_of
+from dispatch.analysis.fidelity.versions import MODELLED, Release, release
 from dispatch.core.building.gaps import Gaps
 from dispatch.scenarios import edits
 from queues.manifests.decoding import Document, Manifest

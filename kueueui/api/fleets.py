@@ -15,7 +15,7 @@ from dispatch.analysis.tables.bindings import binding_working
 from dispatch.models import Run
 from kueueui.api.ready import ready_run
 from kueueui.api.tables import LISTING_PARAMETERS, listing_response
-from kueueui.fleets import bindings_listing
+from kueueui.queries.fleets import bindings_listing
 
 
 def _ready(pk: int) -> Run:

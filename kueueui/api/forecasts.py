@@ -23,7 +23,7 @@ from kueueui.api.errors import Conflict
 from kueueui.api.ready import ready_snapshot
 from kueueui.api.snapshots import SnapshotSerializer
 from kueueui.api.tables import LISTING_PARAMETERS, listing_response
-from kueueui.forecasts import Changes, note, starts_listing, trend_points
+from kueueui.queries.forecasts import Changes, note, starts_listing, trend_points
 from queues.models import Snapshot
 
 OBJECT = {200: OpenApiTypes.OBJECT}

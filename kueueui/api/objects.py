@@ -14,15 +14,15 @@ from rest_framework.decorators import api_view
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
-from dispatch.analysis import inventory, series
-from dispatch.analysis.holders import reason_of
-from dispatch.analysis.situation import run_conclusion, waiting_groups
+from dispatch.analysis.explaining.holders import reason_of
+from dispatch.analysis.explaining.situation import run_conclusion, waiting_groups
+from dispatch.analysis.tables import inventory, series
 from dispatch.models import Run
 from kueueui.api.ready import ready_run, ready_snapshot
 from kueueui.api.tables import LISTING_PARAMETERS, listing_response
-from kueueui.catalog import Catalog, Row
 from kueueui.links import PAGES
-from kueueui.listing import Listing
+from kueueui.queries.catalog import Catalog, Row
+from kueueui.queries.listing import Listing
 
 RESOURCE = OpenApiParameter("resource", str, description="Of the amounts, in Kueue's units. Default: the scarce one.")
 

@@ -27,8 +27,8 @@ from kueueui.api.comparisons import ComparisonSerializer
 from kueueui.api.errors import Conflict
 from kueueui.api.fields import ID_PATTERN, ErrorField, PageField
 from kueueui.api.tables import LISTING_PARAMETERS, listing_response
-from kueueui.listing import Listing
 from kueueui.pages.comparison_exports import exported
+from kueueui.queries.listing import Listing
 from queues.jobs import State
 
 _OBJECT = {200: OpenApiTypes.OBJECT}

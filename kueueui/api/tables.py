@@ -7,7 +7,7 @@ from rest_framework.exceptions import ParseError
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 
-from kueueui.listing import Listing
+from kueueui.queries.listing import Listing
 
 LISTING_PARAMETERS = [
     OpenApiParameter("q", str, description="Words that must all occur in a row's names."),

@@ -5,10 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from dispatch.analysis import series, units
+from dispatch.analysis import units
 from dispatch.analysis.comparing.groups import extremes
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import KEY, Side
+from dispatch.analysis.tables import series
 from kueueui.charts.quota import row_axis, scale, short
 from kueueui.charts.theme import NEUTRAL, Figure, colors, figure, label, rows_height, scenario_color
 from kueueui.charts.timeline import time_axis

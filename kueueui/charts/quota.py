@@ -4,7 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from dispatch.analysis import inventory, units
+from dispatch.analysis import units
+from dispatch.analysis.tables import inventory
 from kueueui.charts.theme import QUOTA_COLORS, Figure, colors, figure, label, rows_height
 from kueueui.links import Links
 from queues.manifests.quantities import UNLIMITED, is_bytes, units_per_whole

@@ -6,7 +6,7 @@ from statistics import median_low
 from typing import Any
 
 from dispatch.analysis.comparing.sweeps import Point
-from dispatch.analysis.measures import Measure
+from dispatch.analysis.metrics.measures import Measure
 from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, figure, label
 from kueueui.charts.timeline import time_axis
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from dispatch.analysis import series, units
-from dispatch.analysis.tables import Tables
+from dispatch.analysis import units
+from dispatch.analysis.tables import Tables, series
 from dispatch.core.admission.workload import FINISHED, INACTIVE
 from kueueui.charts.quota import row_axis, scale, short
 from kueueui.charts.theme import NEUTRAL, QUOTA_COLORS, WORSE, Figure, colors, figure, label, rows_height

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from dispatch.advice import advice_in, ask_advisor, delete_inquiry, suggested_by, try_out
 from dispatch.analysis.advisor.moves import LEVERS, USUAL_LEVERS
-from dispatch.analysis.conditions import MAX_LENGTH, parse_condition
-from dispatch.analysis.measures import MEASURES
+from dispatch.analysis.metrics.conditions import MAX_LENGTH, parse_condition
+from dispatch.analysis.metrics.measures import MEASURES
 from dispatch.inquiries import cancel_inquiry
 from dispatch.models import Inquiry, Mode
 from kueueui.access import audit

@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from kueueui.catalog import Catalog, Row
-from kueueui.listing import Listing
 from kueueui.pages.snapshots import snapshot_page
+from kueueui.queries.catalog import Catalog, Row
+from kueueui.queries.listing import Listing
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
 

@@ -26,7 +26,7 @@ from dispatch.runs import engine_hash
 from dispatch.scenarios.presets import KEEP_ARRIVING
 from kueueui.charts import comparison as charts
 from kueueui.charts.theme import Figure, colors
-from kueueui.listing import Listing, csv_response
+from kueueui.queries.listing import Listing, csv_response
 from kueueui.templatetags.ui import progress
 from queues.models import Snapshot
 

@@ -16,8 +16,8 @@ from dispatch.analysis.comparing.groups import GROUPINGS
 from dispatch.analysis.comparing.review import Review
 from dispatch.models import Comparison
 from dispatch.reviews import review_of
-from kueueui.listing import csv_response
 from kueueui.pages.comparison import changes_listing, review_context
+from kueueui.queries.listing import csv_response
 
 FILES = ("report.html", "report.md", "figures.csv", "changes.csv", *(f"by-{each}.csv" for each in GROUPINGS))
 REPORTED_WORKLOADS = 200

@@ -14,8 +14,8 @@ from dispatch.analysis.tables.bindings import binding_working
 from dispatch.models import Mode, Run
 from dispatch.snapshots import baseline
 from kueueui.charts.theme import NEUTRAL
-from kueueui.fleets import Board, Shown, bindings_listing
 from kueueui.pages.snapshots import snapshot_page
+from kueueui.queries.fleets import Board, Shown, bindings_listing
 from queues.jobs import State
 from queues.models import Snapshot
 

@@ -17,9 +17,9 @@ from dispatch.runs import QUICK_OBJECTS
 from dispatch.snapshots import amend
 from kueueui.access import audit
 from kueueui.charts.forecasts import start_ranges
-from kueueui.forecasts import note, starts_listing, zone_of
 from kueueui.links import Links
 from kueueui.pages.snapshots import snapshot_page
+from kueueui.queries.forecasts import note, starts_listing, zone_of
 from queues.models import Snapshot
 
 

@@ -15,8 +15,8 @@ from dispatch.forecasts import find_forecast, forecast_of, hindsight_of
 from kueueui.access import audit
 from kueueui.charts.forecasts import trend
 from kueueui.charts.theme import PALETTE, QUOTA_COLORS, Figure, label
-from kueueui.forecasts import Changes, trend_points
 from kueueui.pages.snapshots import snapshot_page
+from kueueui.queries.forecasts import Changes, trend_points
 from queues.manifests.errors import InputError
 from queues.models import Snapshot
 

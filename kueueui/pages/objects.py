@@ -5,15 +5,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from dispatch.analysis import inventory
-from dispatch.analysis.inventory import IS_QUEUE
+from dispatch.analysis.tables import inventory
+from dispatch.analysis.tables.inventory import IS_QUEUE
 from dispatch.analysis.units import resource_order
-from kueueui.catalog import MOST_LEAVES, Catalog
 from kueueui.charts.heat_map import MOST_QUEUES, heat_map
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import MOST_BARS, domain_room, loans, quota_bars
 from kueueui.charts.theme import Figure
 from kueueui.pages.browsing import as_yaml, catalog_page, missing, show
+from kueueui.queries.catalog import MOST_LEAVES, Catalog
 
 MOST_NAMED = 12
 

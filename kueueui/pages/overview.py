@@ -7,15 +7,15 @@ import polars as pl
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from dispatch.analysis import inventory
-from dispatch.analysis.agreement import Agreement
-from dispatch.analysis.situation import waiting_groups
+from dispatch.analysis.explaining.situation import waiting_groups
+from dispatch.analysis.fidelity.agreement import Agreement
+from dispatch.analysis.tables import inventory
 from dispatch.runs import QUICK_OBJECTS
-from kueueui.catalog import Catalog
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import quota_bars
 from kueueui.pages.browsing import catalog_page, show
 from kueueui.pages.fleets import show_karmada
+from kueueui.queries.catalog import Catalog
 
 
 @catalog_page

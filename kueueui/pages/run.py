@@ -6,15 +6,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_safe
 
-from dispatch.analysis.situation import run_conclusion
+from dispatch.analysis.explaining.situation import run_conclusion
 from dispatch.models import Mode, Run
 from dispatch.snapshots import baseline
-from kueueui.catalog import Catalog, Row
 from kueueui.charts import timeline
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import quota_bars
 from kueueui.pages.browsing import show
 from kueueui.pages.snapshots import snapshot_page
+from kueueui.queries.catalog import Catalog, Row
 from queues.jobs import State
 from queues.models import Snapshot
 

@@ -15,7 +15,7 @@ from dispatch.sweeps import delete_sweep, knobs_of, points_of, start_sweep, star
 from dispatch.what_if import compare_preset
 from kueueui.access import audit
 from kueueui.charts import sweep as charts
-from kueueui.listing import csv_response
+from kueueui.queries.listing import csv_response
 from queues.manifests.errors import InputError
 from queues.models import Snapshot
 

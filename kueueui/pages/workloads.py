@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 
-from dispatch.analysis.holders import reason_of, tally
-from kueueui.catalog import Catalog
+from dispatch.analysis.explaining.holders import reason_of, tally
 from kueueui.pages.browsing import as_yaml, catalog_page, missing, show
+from kueueui.queries.catalog import Catalog
 
 
 @catalog_page

@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from kueueui.datadir import private_folder
+from kueueui.storage.datadir import private_folder
 
 MIGRATION_LOCK = 0x6B75657565  # any number that other users of the database do not lock
 

@@ -22,8 +22,8 @@ from django.db import Error, connection
 from dispatch.work.celery import LONG, QUICK
 from dispatch.work.leases import QUICK_SLOT_VARIABLE, WORKER_ID_VARIABLE
 from dispatch.work.queueing import release, sweep
-from kueueui.datadir import tend_reserve
-from kueueui.retention import apply_retention
+from kueueui.storage.datadir import tend_reserve
+from kueueui.storage.retention import apply_retention
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.backends.sqlite3 import base
 
-from kueueui.datadir import private_folder
+from kueueui.storage.datadir import private_folder
 
 
 class DatabaseWrapper(base.DatabaseWrapper):

@@ -5,9 +5,9 @@ from typing import Any
 from django import template
 
 from dispatch.advice import findings_of
-from dispatch.analysis.drafts import Suggestion
 from dispatch.analysis.findings import headline
 from dispatch.analysis.findings.finding import Finding
+from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.models import Mode
 from dispatch.snapshots import baseline
 from kueueui.links import Links

@@ -7,10 +7,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from dispatch.analysis.comparing.review import Review
+from dispatch.analysis.fidelity.versions import PROPOSED
 from dispatch.analysis.fleets.division import unsplit
-from dispatch.analysis.versions import PROPOSED
 from dispatch.models import Comparison, Run
-from kueueui.fleets import comparison_sections
+from kueueui.queries.fleets import comparison_sections
 
 register = template.Library()
 

@@ -5,8 +5,8 @@ from typing import Any
 from django import template
 
 from dispatch.analysis import units
-from dispatch.analysis.holders import share_text
-from dispatch.analysis.reasons import FlavorReason
+from dispatch.analysis.explaining.holders import share_text
+from dispatch.analysis.explaining.reasons import FlavorReason
 from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
 from kueueui.charts.positions import WHY_COLORS
 from kueueui.links import Links

@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import pytest
 
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from dispatch.scenarios.edits import quotas_of
 from queues.manifests.errors import InputError
 from tests.advice.clusters import BLOCKED, LOOP, LOPSIDED, advice_for

@@ -4,9 +4,9 @@ from math import inf
 import pytest
 from msgspec.structs import replace
 
-from dispatch.analysis.conditions import parse_condition
-from dispatch.analysis.measures import MEASURES
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.conditions import parse_condition
+from dispatch.analysis.metrics.measures import MEASURES
+from dispatch.analysis.metrics.summary import summary
 from queues.manifests.errors import InputError
 from tests.builders import job, outcome_of, queue
 

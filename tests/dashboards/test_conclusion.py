@@ -2,8 +2,8 @@
 
 import json
 
+from dispatch.analysis.explaining.situation import run_conclusion
 from dispatch.analysis.report import build_report
-from dispatch.analysis.situation import run_conclusion
 from tests.builders import flavor, job, kube, manager, outcome_of, queue, running
 from tests.dashboards.inputs import HEAD_OF_LINE, LOOP
 

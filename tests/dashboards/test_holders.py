@@ -5,7 +5,7 @@ import random
 import pytest
 
 from dispatch.analysis import run
-from dispatch.analysis.holders import holders, reason_of
+from dispatch.analysis.explaining.holders import holders, reason_of
 from dispatch.analysis.report import build_report
 from dispatch.analysis.tables import history, queues
 from dispatch.core.admission.assignment import judge

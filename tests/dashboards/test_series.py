@@ -3,8 +3,8 @@ import random
 import polars as pl
 import pytest
 
-from dispatch.analysis import series
 from dispatch.analysis.report import build_report
+from dispatch.analysis.tables import series
 from tests.builders import GPU, job, manager, outcome_of, queue, running
 
 

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from dispatch.analysis import run
-from dispatch.analysis.quota import standings
+from dispatch.analysis.metrics.quota import standings
 from dispatch.analysis.result import result_json
 from dispatch.core.admission import cycle
 from dispatch.core.admission.cluster import Cluster

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from dispatch.analysis.agreement import agreement
-from dispatch.analysis.caveats import caveats
+from dispatch.analysis.fidelity.agreement import agreement
+from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.run import RunOptions, simulate
 from queues.manifests.reading import from_documents, read_paths
 from tests import builders

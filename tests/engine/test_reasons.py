@@ -1,6 +1,6 @@
 """One test for each kind of problem that operators report."""
 
-from dispatch.analysis.quota import standings
+from dispatch.analysis.metrics.quota import standings
 from tests.builders import (
     GPU,
     configuration,

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from dispatch.analysis import run
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from tests.builders import Result, configuration, dump_of, job, kube, manager, outcome_of, queue, replay, simulate
 from tests.fleets.fleet import BY_WEIGHT, connection, incremental, jobs, offered, over_time, ranked, worker, workers
 

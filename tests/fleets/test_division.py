@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from dispatch.analysis.fleets.division import division, split, stages
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from dispatch.analysis.report import build_report
 from dispatch.analysis.tables.bindings import binding_list, binding_working, differing_bindings
 from queues.manifests.schema.scenario import scenario_document

@@ -7,7 +7,7 @@ from dispatch.analysis.fleets.costs import costs
 from dispatch.analysis.fleets.dispatching import fleet_figures
 from dispatch.analysis.fleets.shares import shares
 from dispatch.analysis.fleets.views import fleet_table
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from tests.builders import GPU, configuration, flavor, job, manager, outcome_of, queue, running, simulate
 from tests.fleets.fleet import PREEMPTS, incremental, jobs, placed, ranked, worker, workers
 from tests.fleets.teams import PREEMPTING, WEIGHTED, shared, team

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from dispatch.analysis.metrics import runs_pods
+from dispatch.analysis.metrics.summary import runs_pods
 from tests.builders import GPU, flat, job, manager
 from tests.fleets.fleet import BY_WEIGHT, PREEMPTS, connection, incremental, over_time, ranked, worker
 

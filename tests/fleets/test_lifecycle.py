@@ -1,6 +1,6 @@
 """From the manager's reservation to the finish on a worker, and what goes wrong on the way."""
 
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from queues.manifests.schema.scenario import scenario_document
 from tests.builders import Result, job, kube, manager, outcome_of, queue, replay, simulate
 from tests.fleets.fleet import COPY, PREEMPTS, connection, incremental, jobs, offered, over_time, worker, workers

@@ -1,6 +1,6 @@
 """Taking up a fleet from dumps, which were made at slightly different moments."""
 
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from queues.manifests.schema.scenario import scenario_document
 from tests.builders import Result, condition, job, kube, manager, outcome_of, running, simulate
 from tests.fleets.fleet import COPY, connection, incremental, offered, placed, worker, workers

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from dispatch.analysis import run
-from dispatch.analysis.agreement import agreement
+from dispatch.analysis.fidelity.agreement import agreement
 from dispatch.scenarios import edits, presets
 from dispatch.scenarios.proposals import nearest_deployable
 from kueueui.pages.home import SAMPLES_DIR

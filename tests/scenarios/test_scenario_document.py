@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from dispatch.scenarios import presets
 from dispatch.scenarios.deletions import with_deletions
 from queues.manifests.errors import InputError

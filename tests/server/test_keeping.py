@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from dispatch.models import Comparison, Run
 from dispatch.snapshots import amend
-from kueueui import backups, datadir
 from kueueui.models import AuditEvent
-from kueueui.retention import apply_retention
+from kueueui.storage import backups, datadir
+from kueueui.storage.retention import apply_retention
 from queues.models import Snapshot
 from tests.server.inputs import cluster, queue
 from tests.support.server import Server

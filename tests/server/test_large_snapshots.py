@@ -5,7 +5,7 @@ import pytest
 
 from dispatch import runs, snapshots, tasks
 from dispatch.analysis import run, tables
-from dispatch.analysis.metrics import summary
+from dispatch.analysis.metrics.summary import summary
 from dispatch.analysis.report import build_report
 from queues import store
 from tests.builders import dump_of, flat, job, outcome_of, queue

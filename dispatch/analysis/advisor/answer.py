@@ -5,11 +5,11 @@ from math import inf
 from msgspec import Struct
 
 from dispatch.analysis.advisor.trials import Result
-from dispatch.analysis.caveats import Caveat
-from dispatch.analysis.conditions import Condition
-from dispatch.analysis.drafts import Suggestion
-from dispatch.analysis.measures import MEASURES
-from dispatch.analysis.metrics import Summary
+from dispatch.analysis.fidelity.caveats import Caveat
+from dispatch.analysis.fixes.drafts import Suggestion
+from dispatch.analysis.metrics.conditions import Condition
+from dispatch.analysis.metrics.measures import MEASURES
+from dispatch.analysis.metrics.summary import Summary
 from dispatch.analysis.units import amounts, counted, duration, noun
 from dispatch.core.clock import Mode
 

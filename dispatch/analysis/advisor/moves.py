@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dispatch.analysis.drafts import Draft, Suggestion, sentence_of
 from dispatch.analysis.fixes.changes import located
+from dispatch.analysis.fixes.drafts import Draft, Suggestion, sentence_of
 from dispatch.analysis.units import amount, counted, joined, resource_order
 from dispatch.scenarios import edits
 from queues.manifests.decoding import Document

@@ -11,10 +11,10 @@ from dispatch.analysis.advisor.extras import extra_quota, hardware_behind
 from dispatch.analysis.advisor.moves import USUAL_LEVERS, Lever, Plan, Quota, drafted, suggestion_of
 from dispatch.analysis.advisor.search import Searcher, Steps
 from dispatch.analysis.advisor.trials import Part, Result, Trial, result_of, score, waits_by_group
-from dispatch.analysis.caveats import caveats, is_survivors
-from dispatch.analysis.conditions import Condition, is_of_team, parse_condition
+from dispatch.analysis.fidelity.caveats import caveats, is_survivors
 from dispatch.analysis.fixes.changes import objects_of
-from dispatch.analysis.metrics import head_counts
+from dispatch.analysis.metrics.conditions import Condition, is_of_team, parse_condition
+from dispatch.analysis.metrics.summary import head_counts
 from dispatch.analysis.questions import Progress, Question, Rounds
 from dispatch.analysis.run import Outcome, RunOptions, collector_paused, prepare
 from dispatch.core.admission.workload import Workload

@@ -11,7 +11,7 @@ import msgspec
 from dispatch.analysis.advisor.candidates import Holdings, apportion, settings
 from dispatch.analysis.advisor.moves import Lever, Move, Plan, Quota, Setting
 from dispatch.analysis.advisor.trials import Part, Place, Result, Trial, is_safe, score
-from dispatch.analysis.conditions import Condition
+from dispatch.analysis.metrics.conditions import Condition
 from dispatch.analysis.questions import Round
 from dispatch.analysis.run import Outcome
 

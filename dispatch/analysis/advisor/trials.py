@@ -9,9 +9,9 @@ from typing import Literal
 from msgspec import Struct
 
 from dispatch.analysis.advisor.moves import Plan
-from dispatch.analysis.caveats import Caveat
-from dispatch.analysis.conditions import Condition, is_of_team
-from dispatch.analysis.metrics import Summary, summary, takes_part, wait_of
+from dispatch.analysis.fidelity.caveats import Caveat
+from dispatch.analysis.metrics.conditions import Condition, is_of_team
+from dispatch.analysis.metrics.summary import Summary, summary, takes_part, wait_of
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import resource_order
 from dispatch.core.admission.plans import Shape

@@ -6,8 +6,8 @@ from itertools import product
 from msgspec import Struct
 
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.conditions import Condition
-from dispatch.analysis.metrics import Summary
+from dispatch.analysis.metrics.conditions import Condition
+from dispatch.analysis.metrics.summary import Summary
 from queues.manifests.errors import InputError
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from dispatch.analysis import series
 from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.fleets.division import Stage
+from dispatch.analysis.tables import series
 from dispatch.analysis.units import amount, counted, duration, figure, joined, noun
 from dispatch.core.admission.workload import PENDING
 

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.measures import LOWER, MEASURES, Measure
+from dispatch.analysis.metrics.measures import LOWER, MEASURES, Measure
 from dispatch.analysis.units import noun
 
 # `unearned` is a figure that improves in a run that leaves more work undone.

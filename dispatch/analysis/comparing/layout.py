@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from dispatch.analysis import series
 from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import Cell, difference, direction
 from dispatch.analysis.comparing.groups import extremes
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.telling import change_text, start_text
-from dispatch.analysis.measures import MEASURES
+from dispatch.analysis.metrics.measures import MEASURES
+from dispatch.analysis.tables import series
 
 MOST_FLAVORS, MOST_NAMED = 6, 4
 _AT_ONCE = {

@@ -11,7 +11,7 @@ from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE, Cell, Row, cell, figure_rows
 from dispatch.analysis.comparing.groups import by_group
 from dispatch.analysis.comparing.sides import KEY, Side
-from dispatch.analysis.measures import LOWER, Measure
+from dispatch.analysis.metrics.measures import LOWER, Measure
 
 
 class Phase:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from dispatch.analysis.metrics import Summary, summary
+from dispatch.analysis.metrics.summary import Summary, summary
 from dispatch.analysis.questions import Progress, Question, Round, Rounds
 from dispatch.analysis.run import RunOptions, simulate
 from queues.manifests.decoding import Document, Manifest

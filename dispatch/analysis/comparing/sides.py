@@ -10,8 +10,8 @@ import polars as pl
 
 from dispatch.analysis.comparing.seeds import met_chance
 from dispatch.analysis.fleets.views import Views
-from dispatch.analysis.measures import Measure
-from dispatch.analysis.metrics import Summary
+from dispatch.analysis.metrics.measures import Measure
+from dispatch.analysis.metrics.summary import Summary
 from dispatch.analysis.tables import Tables
 
 KEY = ["cluster", "namespace", "name"]

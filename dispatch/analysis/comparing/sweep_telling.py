@@ -9,7 +9,7 @@ import polars as pl
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, apart, direction
 from dispatch.analysis.comparing.sweeps import Point
 from dispatch.analysis.comparing.telling import Section
-from dispatch.analysis.measures import MEASURES, Measure
+from dispatch.analysis.metrics.measures import MEASURES, Measure
 
 _AT_ONCE = "waiting utilisation preemptions overflow cost replicas-moved bindings-failed"
 _OVER_TIME = "mean-wait p95-wait overflow never-started cost utilisation preemptions fairness dispatch-wait"

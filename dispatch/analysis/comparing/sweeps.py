@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from dispatch.analysis.caveats import caveats
 from dispatch.analysis.comparing.knobs import Knob, knobs
 from dispatch.analysis.comparing.seeds import other_seeds, under_seeds
-from dispatch.analysis.measures import Measure
-from dispatch.analysis.metrics import Summary, summary
+from dispatch.analysis.fidelity.caveats import caveats
+from dispatch.analysis.metrics.measures import Measure
+from dispatch.analysis.metrics.summary import Summary, summary
 from dispatch.analysis.questions import Progress, Question, Round, Rounds
 from dispatch.analysis.run import RunOptions, simulate
 from dispatch.scenarios import edits

@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dispatch.analysis.drafts import Suggestion
 from dispatch.analysis.fixes.changes import Changes
+from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.analysis.fixes.search import Fixer, Tactic, openings
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amount, counted, resource_order

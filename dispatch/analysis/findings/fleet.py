@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes.policies import can_step, dispatcher
-from dispatch.analysis.metrics import was_wasted
+from dispatch.analysis.metrics.summary import was_wasted
 from dispatch.analysis.units import counted, joined
 from queues.manifests.schema.configuration import INCREMENTAL
 from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, MultiKueueCluster

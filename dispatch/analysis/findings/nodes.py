@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dispatch.analysis.findings.finding import Scene, Seen, leading, total, wait
 from dispatch.analysis.fixes import jobs, nodes, policies
-from dispatch.analysis.hardware import allocatable, nodes_of
+from dispatch.analysis.fixes.hardware import allocatable, nodes_of
 from dispatch.analysis.units import counted, joined
 from dispatch.core.admission.workload import Workload
 

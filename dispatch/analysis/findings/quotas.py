@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from dispatch.analysis.drafts import Draft
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes.changes import Effort, located, switch
+from dispatch.analysis.fixes.drafts import Draft
+from dispatch.analysis.fixes.hardware import accounts_by_pair, allocatable, deciding, kind_of, nodes_of, runs_here
 from dispatch.analysis.fixes.quota import shift
-from dispatch.analysis.hardware import accounts_by_pair, allocatable, deciding, kind_of, nodes_of, runs_here
 from dispatch.analysis.units import amount, counted, figure, is_accelerator, joined, resource_order
 from dispatch.core.admission.quota import Account, Pair
 from dispatch.core.site import Site

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
-from dispatch.analysis.caveats import mostly_guessed, runtime_sources
+from dispatch.analysis.fidelity.caveats import mostly_guessed, runtime_sources
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes import jobs, policies, quota
 from dispatch.analysis.fixes.changes import Changes

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from dispatch.analysis.drafts import Draft, Suggestion, sentence_of
+from dispatch.analysis.fixes.drafts import Draft, Suggestion, sentence_of
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amount, joined, resource_order
 from dispatch.core.admission.evidence import FlavorVerdict

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterator
 from functools import partial
 
-from dispatch.analysis.drafts import Draft
 from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, switch
+from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.units import amount, counted
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.evidence import FlavorVerdict

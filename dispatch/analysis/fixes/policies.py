@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from math import ceil
 
-from dispatch.analysis.drafts import Draft
+from dispatch.analysis.fidelity.versions import release
 from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, named, queue_setting, switch
+from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.run import MODELLED_VERSION, Outcome
 from dispatch.analysis.units import number
-from dispatch.analysis.versions import release
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.scenarios import edits
 from queues.manifests.schema.configuration import ALL_AT_ONCE, INCREMENTAL

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from dispatch.analysis.caveats import mostly_guessed, runtime_sources
+from dispatch.analysis.fidelity.caveats import mostly_guessed, runtime_sources
 from dispatch.analysis.fixes.changes import Changes, Effort
 from dispatch.analysis.fixes.effects import Fix, describe
 from dispatch.analysis.fixes.search import TACTICS, Fixer, is_through

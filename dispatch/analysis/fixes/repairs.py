@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import partial
 
-from dispatch.analysis.drafts import Draft
 from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, located, named, queue_setting, switch
+from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.fixes.jobs import reroute
 from dispatch.core.admission.demand import Obstacle
 from dispatch.core.admission.queues import ClusterQueue

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from dispatch.analysis.metrics import dispatched, real_capacity, runs_pods, scarce_resource, was_wasted
-from dispatch.analysis.proposals import nearest
+from dispatch.analysis.fidelity.proposals import nearest
+from dispatch.analysis.metrics.summary import dispatched, real_capacity, runs_pods, scarce_resource, was_wasted
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amount, counted, duration, joined, noun, number
 from dispatch.core.admission.plans import Grant

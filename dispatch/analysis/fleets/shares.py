@@ -13,7 +13,7 @@ from operator import itemgetter
 
 from msgspec import Struct
 
-from dispatch.analysis.metrics import takes_part, wait_of
+from dispatch.analysis.metrics.summary import takes_part, wait_of
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import duration
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue

@@ -8,7 +8,7 @@ from random import Random
 
 from msgspec import Struct, structs
 
-from dispatch.analysis.caveats import mostly_guessed, runtime_sources
+from dispatch.analysis.fidelity.caveats import mostly_guessed, runtime_sources
 from dispatch.analysis.forecast.past import DAY, Luck, Past, is_drawn
 from dispatch.analysis.lookup import goes_by
 from dispatch.analysis.result import positions, where_it_ran

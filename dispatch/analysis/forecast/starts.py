@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dispatch.analysis import runtimes
-from dispatch.analysis.caveats import Caveat, caveats
+from dispatch.analysis.fidelity.caveats import Caveat, caveats
 from dispatch.analysis.forecast.futures import Begun, Future, Futures, Waiting
 from dispatch.analysis.forecast.past import FEW_RUNS, TYPICAL_SPREAD
 from dispatch.analysis.run import RunOptions

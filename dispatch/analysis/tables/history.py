@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import msgspec
 import polars as pl
 
-from dispatch.analysis.metrics import is_stranded, runs_pods, takes_part, wait_of, was_wasted
-from dispatch.analysis.recorded import recorded_state
+from dispatch.analysis.fidelity.recorded import recorded_state
+from dispatch.analysis.metrics.summary import is_stranded, runs_pods, takes_part, wait_of, was_wasted
 from dispatch.analysis.result import positions, queue_name, state_of, where_it_ran
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.tables import frame

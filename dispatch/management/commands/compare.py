@@ -15,10 +15,10 @@ from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.seeds import SMALL_RUN, OtherSeeds, other_seeds
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.comparing.telling import Section
-from dispatch.analysis.conditions import parse_condition, team_summary
 from dispatch.analysis.fleets.division import stages
 from dispatch.analysis.fleets.views import views_of
-from dispatch.analysis.metrics import Summary, summary
+from dispatch.analysis.metrics.conditions import parse_condition, team_summary
+from dispatch.analysis.metrics.summary import Summary, summary
 from dispatch.analysis.report import about
 from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.analysis.tables import history, queues

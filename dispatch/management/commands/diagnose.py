@@ -4,7 +4,7 @@ from typing import Any
 import msgspec
 from django.core.management.base import CommandError
 
-from dispatch.analysis.caveats import caveats
+from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.findings import diagnose, headline
 from dispatch.analysis.run import RunOptions
 from dispatch.analysis.units import counted

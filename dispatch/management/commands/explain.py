@@ -6,12 +6,12 @@ import msgspec
 from msgspec import structs
 
 from dispatch.analysis import questions
-from dispatch.analysis.caveats import caveats
+from dispatch.analysis.explaining.reasons import Reason
+from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.fixes.effects import consequences
 from dispatch.analysis.fixes.question import Fixes, HowToAdmit
 from dispatch.analysis.forecast import wording
 from dispatch.analysis.forecast.starts import forecast
-from dispatch.analysis.reasons import Reason
 from dispatch.analysis.run import Outcome, RunOptions
 from dispatch.analysis.units import amount
 from dispatch.core.admission.workload import PENDING, RESERVED, Workload
@@ -68,7 +68,7 @@ class Command(SuggestingCommand):
     def _print_evidence(self, outcome: Outcome, workload: Workload, cluster: str, reason: Reason) -> None:
         import polars as pl
 
-        from dispatch.analysis.holders import holders
+        from dispatch.analysis.explaining.holders import holders
         from dispatch.analysis.tables import history, queues
 
         print_table(self.stdout, ["WORKER", "WHY"], [(name, each.message) for name, each in reason.workers.items()])

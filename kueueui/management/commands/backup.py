@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from kueueui.backups import back_up
+from kueueui.storage.backups import back_up
 
 
 class Command(BaseCommand):

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from kueueui.backups import restore
+from kueueui.storage.backups import restore
 
 
 class Command(BaseCommand):

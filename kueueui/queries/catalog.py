@@ -8,15 +8,14 @@ from typing import Any, TypeVar, cast
 import polars as pl
 from django.http import QueryDict
 
-from dispatch.analysis import inventory
-from dispatch.analysis.holders import holders
-from dispatch.analysis.situation import Conclusion, conclusion
-from dispatch.analysis.tables import Tables
+from dispatch.analysis.explaining.holders import holders
+from dispatch.analysis.explaining.situation import Conclusion, conclusion
+from dispatch.analysis.tables import Tables, inventory
 from dispatch.analysis.units import resource_order
 from dispatch.models import Mode, Run
 from dispatch.snapshots import baseline
 from kueueui.links import Links
-from kueueui.listing import Listing
+from kueueui.queries.listing import Listing
 from queues import store
 from queues.models import Snapshot
 

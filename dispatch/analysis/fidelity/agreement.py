@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from dispatch.analysis.caveats import caveats
-from dispatch.analysis.recorded import Usage, recorded_state, recorded_usages
+from dispatch.analysis.fidelity.caveats import caveats
+from dispatch.analysis.fidelity.recorded import Usage, recorded_state, recorded_usages
 from dispatch.analysis.run import MODELLED_VERSION, Outcome
 from dispatch.analysis.units import amount, counted
 from dispatch.core.admission.workload import PENDING, Workload

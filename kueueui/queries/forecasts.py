@@ -14,7 +14,7 @@ from dispatch.analysis.forecast.starts import Forecast, Start
 from dispatch.analysis.history.changes import SETTINGS_KINDS, settings_changes, workload_changes
 from dispatch.analysis.units import counted, duration, joined
 from dispatch.forecasts import starts_table
-from kueueui.listing import Listing
+from kueueui.queries.listing import Listing
 from queues import store
 from queues.models import Snapshot
 

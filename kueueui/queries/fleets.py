@@ -22,14 +22,14 @@ from dispatch.analysis.fleets.views import (
     shares_matter,
     stored_views,
 )
-from dispatch.analysis.measures import MEASURES
-from dispatch.analysis.series import dispatched_over_time
+from dispatch.analysis.metrics.measures import MEASURES
 from dispatch.analysis.tables.bindings import binding_list, differing_bindings
+from dispatch.analysis.tables.series import dispatched_over_time
 from dispatch.models import Comparison, Run
 from kueueui.charts import fleets as fleet_charts
 from kueueui.charts import shares as share_charts
 from kueueui.charts.theme import PALETTE, Figure, scenario_color
-from kueueui.listing import Listing
+from kueueui.queries.listing import Listing
 from queues.models import Snapshot
 
 MOST_QUEUES, MOST_TEAMS, MOST_BINDINGS = 3, 6, 20

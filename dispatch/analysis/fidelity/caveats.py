@@ -7,11 +7,11 @@ from typing import Literal
 from msgspec import Struct
 
 from dispatch.analysis import runtimes
-from dispatch.analysis.proposals import STEP_SIZE_SINCE, nearest
-from dispatch.analysis.recorded import recorded_usages
+from dispatch.analysis.fidelity.proposals import STEP_SIZE_SINCE, nearest
+from dispatch.analysis.fidelity.recorded import recorded_usages
+from dispatch.analysis.fidelity.versions import deciding_gates, differences, proposed_in, release
 from dispatch.analysis.run import MODELLED_VERSION, Outcome
 from dispatch.analysis.units import counted, duration, joined
-from dispatch.analysis.versions import deciding_gates, differences, proposed_in, release
 from dispatch.core.site import Site
 from dispatch.scenarios.arrivals import MOST_LOAD, Arrivals
 from queues.manifests.schema import kueue

@@ -7,9 +7,8 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from dispatch.analysis import inventory
-from dispatch.analysis.reasons import Reason
-from dispatch.analysis.tables import Tables
+from dispatch.analysis.explaining.reasons import Reason
+from dispatch.analysis.tables import Tables, inventory
 from dispatch.analysis.units import amount, counted, duration, figure, joined, noun, resource_order
 from dispatch.core.admission.evidence import FlavorVerdict
 from queues.manifests.quantities import UNLIMITED

@@ -1,6 +1,6 @@
 """For each strategy that Kueue does not ship: the nearest configuration that a given release accepts."""
 
-from dispatch.analysis.versions import MODELLED, Release, release
+from dispatch.analysis.fidelity.versions import MODELLED, Release, release
 from queues.manifests.schema.configuration import ORDERED
 
 STEP_SIZE_SINCE: Release = (0, 19)

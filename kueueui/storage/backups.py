@@ -8,7 +8,7 @@ from pathlib import Path
 from django.core.management import CommandError
 from django.db import connection
 
-from kueueui.datadir import private_folder
+from kueueui.storage.datadir import private_folder
 
 
 def back_up(target: Path) -> None:

@@ -8,8 +8,8 @@ from math import inf
 
 from msgspec.structs import replace
 
-from dispatch.analysis.measures import MEASURES, Measure
-from dispatch.analysis.metrics import Summary, head_counts, summary
+from dispatch.analysis.metrics.measures import MEASURES, Measure
+from dispatch.analysis.metrics.summary import Summary, head_counts, summary
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import joined
 from dispatch.core.admission.workload import Workload

@@ -6,7 +6,7 @@ from math import inf
 from operator import attrgetter
 from typing import Literal
 
-from dispatch.analysis.metrics import Summary
+from dispatch.analysis.metrics.summary import Summary
 from dispatch.analysis.units import duration, number
 
 Unit = Literal["seconds", "count", "share", "number"]

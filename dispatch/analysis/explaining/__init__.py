@@ -1,0 +1,1 @@
+"""Why things stand as they do, in words."""

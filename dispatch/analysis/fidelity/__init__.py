@@ -1,0 +1,1 @@
+"""How far a run's answer can be trusted to be Kueue's."""

@@ -1,0 +1,1 @@
+"""What pages and the API both read, narrowed by a request."""

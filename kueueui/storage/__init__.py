@@ -1,0 +1,1 @@
+"""The data folder, its backups, and deleting what has grown old."""

@@ -1,0 +1,57 @@
+"""Times in Chromium, by the browser's own clock, so that Playwright's checks do not count."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.gaps import Measure
+from tests.support.server import Server
+
+CHARTS = "[...document.querySelectorAll('[data-chart]')]"
+# Those further down are drawn later on purpose.
+DRAWN = (
+    f"document.readyState != 'loading' && {CHARTS}.every((chart, index) => 'drawn' in chart.dataset"
+    " || (index && chart.getBoundingClientRect().top > innerHeight))"
+)
+CLICKS = {
+    "upload to overview": ("#import", "button[name=preset]"),
+    "one click to a verdict": ("button[name=preset]", ".verdict"),
+}
+
+
+class Browser:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    def draw(self, address: str, measure: Measure) -> Measure:
+        """Until the first chart and all those in view are drawn."""
+        html = self.page.goto(address, wait_until="commit").text()
+        measure.wall = self.page.wait_for_function(f"() => {DRAWN} && performance.now()").json_value() / 1000
+        measure.chart_bytes = sum(
+            len(each.partition("</script>")[0].encode()) for each in html.split("data-chart>")[1:]
+        )
+        self.page.goto("about:blank")
+        return measure
+
+    def first_visit(self, dump: Path) -> Iterator[Measure]:
+        self.page.goto("/")
+        self.page.set_input_files("[name=files]", dump)
+        for name, (button, awaited) in CLICKS.items():
+            self.page.evaluate("addEventListener('click', () => (sessionStorage.clicked = Date.now()), true)")
+            self.page.locator(button).first.click(no_wait_after=True)
+            arrived = f"() => document.querySelector('{awaited}') && Date.now() - sessionStorage.clicked"
+            yield Measure("browser", name, 0, wall=self.page.wait_for_function(arrived).json_value() / 1000)
+        self.page.goto("about:blank")
+
+
+@contextmanager
+def signed_in(server: Server, limit: float) -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        page = chromium.new_page(base_url=server.url, viewport={"width": 1360, "height": 900})
+        page.set_default_timeout(limit * 1000)
+        page.goto(server.printed_link)
+        yield Browser(page)

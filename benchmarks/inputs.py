@@ -51,7 +51,7 @@ class Job:
 
 
 def queues(count: int, gpus: int = GPUS_A_FLAVOR, **more: object) -> Objects:
-    """Cohorts of ten. All preempt their own and every other cohort reclaims; some are strict, and some shared."""
+    """Cohorts of ten. Half reclaim and half preempt their own; some queues are strict, and some shared."""
     quotas = {"cpu": 12 * gpus, "memory": f"{64 * gpus}Gi", b.GPU: gpus}
     resources = [{"name": name, "nominalQuota": quota} for name, quota in quotas.items()]
     groups = [{"coveredResources": [*quotas], "flavors": [{"name": each, "resources": resources} for each in FLAVORS]}]
@@ -59,7 +59,7 @@ def queues(count: int, gpus: int = GPUS_A_FLAVOR, **more: object) -> Objects:
     objects += b.configuration(admissionFairSharing={"usageHalfLifeTime": "1h"})
     for team in range(count):
         cohort, place = divmod(team, QUEUES_A_COHORT)
-        preemption = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any" if cohort % 2 else "Never"}
+        preemption = stress_inputs.RECLAIMING if cohort % 2 else stress_inputs.PREEMPTING
         spec = {"resourceGroups": groups, "preemption": preemption, **more}
         if place == 0:
             spec["admissionScope"] = {"admissionMode": "UsageBasedAdmissionFairSharing"}

@@ -37,6 +37,20 @@ def groups(gpus, resource=GPU, **limits):
     return [{"coveredResources": [resource], "flavors": flavors}]
 
 
+def together(**flavors):
+    """One resource group. Each flavor maps the same resources to their quotas."""
+    listed = [
+        {"name": name, "resources": [{"name": resource, "nominalQuota": n} for resource, n in quotas.items()]}
+        for name, quotas in flavors.items()
+    ]
+    return [{"coveredResources": list(next(iter(flavors.values()))), "flavors": listed}]
+
+
+def cohort(name, gpus=None, parent=None, **spec):
+    spec |= {"resourceGroups": groups(gpus)} if gpus else {}
+    return kube("Cohort", name, spec=spec | ({"parentName": parent} if parent else {}))
+
+
 def local_queue(namespace, queue, name="main", annotations=None, **spec):
     meta = {"namespace": namespace, "annotations": annotations or {}}
     return kube("LocalQueue", name, meta=meta, spec={"clusterQueue": queue, **spec})
@@ -59,6 +73,11 @@ def queue(name, gpus, *, strict=False, cohort=None, limits=None, annotations=Non
 
 def configuration(**fields):
     return [{"apiVersion": "config.kueue.x-k8s.io/v1beta2", "kind": "Configuration", **fields}]
+
+
+def edits(*each, **spec):
+    """A scenario."""
+    return kube("Scenario", "edits", "kueueui/v1", spec={"edits": list(each), **spec})
 
 
 def pod_set(gpus=1, *, name="main", count=1, on=None, requests=None, pod=None, **fields):
@@ -158,6 +177,9 @@ class Result(dict):
 
     def named(self, state):
         return {name for name, workload in self.items() if workload.state == state}
+
+    def victims_of(self, key):
+        return {name for name, each in self.items() if any(a.get("preemptedBy") == key for a in each.admissions)}
 
 
 def simulate(*parts, **options):

@@ -1,4 +1,19 @@
-from tests.builders import configuration, job, kube, local_queue, queue, replay, running, simulate, when
+import pytest
+
+from tests.builders import (
+    condition,
+    configuration,
+    edits,
+    flavor,
+    job,
+    kube,
+    local_queue,
+    queue,
+    replay,
+    running,
+    simulate,
+    when,
+)
 
 
 def checked(gpus=4, controller="example.com/approval", **rule):
@@ -105,3 +120,80 @@ def test_a_bare_pod_that_starts_too_slowly_does_not_come_back():
     settings = configuration(waitForPodsReady={"timeout": "1m"})
     result = replay(settings, queue("q", 1), job("q/a", meta=owner), scenario=delays(podStartup="2m"))
     assert (result["a"].ends, result.livelock) == ([(60, "evicted")], None)
+
+
+def too_slow(*work, **strategy):
+    settings = configuration(waitForPodsReady={"timeout": "1m", "requeuingStrategy": strategy})
+    return replay(settings, queue("q", 1), *work, scenario=delays(podStartup="2m"))
+
+
+def test_the_back_off_doubles_up_to_its_maximum():
+    result = too_slow(job("q/a"), backoffLimitCount=3, backoffBaseSeconds=30, backoffMaxSeconds=100)
+    assert result["a"].starts == [0, 90, 210, 370]
+
+
+@pytest.mark.parametrize(("timestamp", "again"), [("Eviction", 180), ("Creation", 120)])
+def test_the_requeuing_strategy_sets_the_place_after_a_timeout(timestamp, again):
+    result = too_slow(job("q/a"), job("q/b", at=1), job("q/c", at=2), backoffLimitCount=1, timestamp=timestamp)
+    assert result["a"].starts == [0, again]
+
+
+@pytest.mark.parametrize(("timestamp", "position"), [("Eviction", 1), ("Creation", 0)])
+def test_the_requeuing_strategy_sets_the_place_after_a_recorded_timeout(timestamp, position):
+    settings = configuration(waitForPodsReady={"timeout": "1m", "requeuingStrategy": {"timestamp": timestamp}})
+    timed_out = job("q/old", status={"conditions": [condition("Evicted", 50, reason="PodsReadyTimeout")]})
+    assert simulate(settings, queue("q", 0), timed_out, job("q/newer", at=20))["old"].position == position
+
+
+def test_recorded_timeouts_count_toward_the_limit():
+    settings = configuration(waitForPodsReady={"timeout": "1m", "requeuingStrategy": {"backoffLimitCount": 2}})
+    tried = job("q/a", status={"requeueState": {"count": 2}})
+    result = simulate(settings, queue("q", 1), tried, mode="forecast", at=0, scenario=delays(podStartup="2m"))
+    assert (result["a"].starts, result["a"].state) == ([0], "inactive")
+
+
+def test_a_new_reservation_gives_back_the_creation_time():
+    sent_back = job("q/old", status={"conditions": [condition("Evicted", 50, reason="AdmissionCheck")]})
+    newer = job("q/newer", at=20, status={"requeueState": {"requeueAt": when(70)}})
+    q = queue("q", 1, preemption={"withinClusterQueue": "LowerPriority"})
+    result = simulate(q, sent_back, newer, job("q/urgent", at=80, priority=1), mode="forecast", at=60)
+    assert result["old"].starts == [0, 120]
+
+
+def test_of_two_retrying_checks_the_later_decides():
+    held = reserved("Retry", requeueAfterSeconds=60)
+    checks = held[0]["status"]["admissionChecks"]
+    checks.append(checks[0] | {"name": "budget", "lastTransitionTime": when(5), "requeueAfterSeconds": 85})
+    assert simulate(checked(), held, job("q/next", 4, at=1), mode="forecast", at=10)["next"].starts == [80]
+    assert "budget" in simulate(checked(), held, at=10)["held"].reason.message
+
+
+def test_a_reservation_whose_checks_are_ready_is_admitted_at_once():
+    assert simulate(checked(), reserved("Ready"))["held"].state == "running"
+
+
+@pytest.mark.parametrize("scenario", [(), edits({"at": "30s", "apply": {"manifests": flavor("unused")}})])
+def test_a_back_off_ends_on_time_whatever_is_edited_meanwhile(scenario):
+    resting = job("q/a", status={"requeueState": {"count": 1, "requeueAt": when(60)}})
+    assert simulate(queue("q", 1), resting, mode="forecast", at=0, scenario=scenario)["a"].starts == [60]
+
+
+@pytest.mark.parametrize(
+    ("fields", "state"),
+    [
+        ({"spec": {"active": False}}, "inactive"),
+        ({"spec": {"queueName": "typo"}}, "pending"),
+        ({"meta": {"annotations": {"kueue.x-k8s.io/admission-gated-by": "example.com/gate"}}}, "pending"),
+    ],
+)
+def test_the_end_of_a_back_off_lifts_nothing_else(fields, state):
+    resting = job("q/a", status={"requeueState": {"count": 1, "requeueAt": when(60)}}, **fields)
+    result = simulate(queue("q", 1), resting, mode="forecast", at=0)
+    assert (result["a"].state, result["a"].starts, result["a"].position) == (state, [], None)
+
+
+@pytest.mark.parametrize(("admitted", "state"), [(True, "running"), (False, "pending")])
+@pytest.mark.parametrize("lost", [{"spec": {"queueName": "gone"}}, {"spec": {"queueName": "stopped"}}])
+def test_only_admitted_work_outlives_its_local_queue(lost, admitted, state):
+    parts = checked() + local_queue("q", "q", "stopped", stopPolicy="Hold")
+    assert simulate(parts, running("q/a", admitted=admitted, **lost))["a"].state == state

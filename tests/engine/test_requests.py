@@ -131,3 +131,51 @@ def test_a_runtime_class_adds_its_overhead_unless_the_pod_states_one():
 
     assert state(runtimeClassName="kata") == "pending"
     assert state(runtimeClassName="kata", overhead={"cpu": 1}) == state(runtimeClassName="absent") == "running"
+
+
+def test_a_sidecar_runs_beside_the_containers():
+    sidecar = container(requests={"cpu": 1}) | {"restartPolicy": "Always"}
+    assert totals(job("q/a", requests={"cpu": 2}, pod={"initContainers": [sidecar]})) == {"cpu": 3000}
+
+
+def test_a_pod_level_request_counts_only_for_cpu_memory_and_huge_pages():
+    asked = dict.fromkeys(["memory", "hugepages-2Mi", GPU], 1)
+    whole = {"resources": {"requests": dict.fromkeys(asked, 4)}}
+    assert totals(job("q/a", requests=asked, pod=whole)) == {"memory": 4, "hugepages-2Mi": 4, GPU: 1}
+
+
+@pytest.mark.parametrize("kind", ["containers", "initContainers"])
+@pytest.mark.parametrize(("cpus", "state"), [(1, "pending"), (2, "running"), (4, "running"), (5, "pending")])
+def test_the_tightest_bounds_of_a_namespace_hold_for_every_container(kind, cpus, state):
+    bounds = [{"type": "Container", "min": {"cpu": least}, "max": {"cpu": most}} for least, most in [(2, 4), (1, 8)]]
+    limits = kube("LimitRange", "bounds", "v1", {"namespace": "q"}, spec={"limits": bounds})
+    pod = {"containers": [container(requests={"cpu": 3})]}
+    pod[kind] = [container(requests={"cpu": cpus}, limits={"cpu": cpus})]
+    assert simulate(CPU_QUEUE, limits, job("q/a", pod=pod))["a"].state == state
+
+
+@pytest.mark.parametrize(
+    ("rules", "charged"),
+    [
+        ([{"input": "a", "outputs": {"credits": 2}}], {"a": 1, "b": 3, "credits": 2}),
+        ([{"input": "a", "outputs": {"b": 2}, "strategy": "Replace"}], {"b": 5}),
+        ([{"input": name, "outputs": {"credits": 2}} for name in "ab"], {"a": 1, "b": 3, "credits": 8}),
+        ([{"input": "a", "outputs": {"b": -2}}], {"a": 1, "b": 3}),
+        ([{"input": "a", "outputs": {"credits": 2}, "multiplyBy": "b"}], {"a": 1, "b": 3, "credits": 6}),
+        ([{"input": "a", "outputs": {"credits": 2}, "multiplyBy": "excluded"}], {"a": 1, "b": 3, "credits": 2}),
+        ([{"input": "excluded", "outputs": {"credits": 2}}], {"a": 1, "b": 3}),
+    ],
+    ids=["retains", "replaces", "sums", "never subtracts", "multiplies", "not by the excluded", "not of the excluded"],
+)
+def test_a_transformation(rules, charged):
+    settings = configuration(resources={"transformations": rules, "excludeResourcePrefixes": ["excluded"]})
+    assert totals(settings, job("q/a", requests={"a": 1, "b": 3, "excluded": 7})) == charged
+
+
+@pytest.mark.parametrize("left_out", [["count"], ["resourceUsage"], ["count", "resourceUsage"]])
+def test_what_a_recorded_admission_leaves_out_is_taken_from_the_spec(left_out):
+    wide = running("q/wide", 2, count=3)
+    recorded = {"name": "main", "count": 3, "flavors": {GPU: "default"}, "resourceUsage": {GPU: 6}}
+    wide[0]["status"]["admission"]["podSetAssignments"] = [{k: v for k, v in recorded.items() if k not in left_out}]
+    result = simulate(queue("q", 8), wide, job("q/fits", 2, at=1), job("q/not", at=2))
+    assert (result.named("pending"), result["wide"].admissions[0]["podSets"]["main"]["count"]) == ({"not"}, 3)

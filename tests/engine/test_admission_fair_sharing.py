@@ -1,0 +1,124 @@
+"""The LocalQueues of one ClusterQueue take turns by their past usage."""
+
+import pytest
+
+from tests.builders import GPU, configuration, edits, flavor, job, kube, local_queue, queue, replay, running, simulate
+
+BY_USAGE = {"admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}}
+OWN = {"withinClusterQueue": "LowerPriority"}
+
+
+def shared(gpus, settings=None, **spec):
+    sharing = {"usageHalfLifeTime": "10m", "usageSamplingInterval": "5m", **(settings or {})}
+    return configuration(admissionFairSharing=sharing) + queue("shared", gpus, **BY_USAGE, **spec)
+
+
+def team(namespace, consumed=None, weight=1, name="main"):
+    history = {"admissionFairSharingStatus": {"consumedResources": consumed or {}}}
+    return [
+        local_queue(namespace, "shared", name, fairSharing={"weight": weight})[0] | {"status": {"fairSharing": history}}
+    ]
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize(
+    ("a", "b", "weights", "first"),
+    [
+        (team("a", {GPU: 2}), team("b", {GPU: 2}), {}, "a"),
+        (team("a", {GPU: 3}), team("b", {GPU: 2}), {}, "b"),
+        (team("a", {GPU: 3}), team("b", {GPU: 5}, weight=2), {}, "b"),
+        (team("a", weight=0), team("b", {GPU: 999}), {}, "b"),
+        (team("a", {GPU: 1}), team("b", {"cpu": 9}), {GPU: 10}, "b"),
+        (team("a", {GPU: 1}), team("b", {"cpu": 11}), {GPU: 10}, "a"),
+    ],
+    ids=["equal", "lower", "twice the weight", "no weight", "a dear resource", "an unlisted resource weighs 1"],
+)
+def test_lower_usage_goes_ahead_of_priority(a, b, weights, first, strict):
+    work = job("a/a", priority=9) + job("b/b")
+    free, full = (simulate(shared(gpus, {"resourceWeights": weights}, strict=strict), a, b, work) for gpus in (1, 0))
+    assert (free.named("running"), full[first].position) == ({first}, 0)
+
+
+def test_a_replay_starts_with_no_history():
+    assert replay(shared(1), team("a", {GPU: 9}), team("b"), job("a/a"), job("b/b"))["a"].starts == [0]
+
+
+@pytest.mark.parametrize(("half_life", "second"), [("10m", "b"), ("0s", "again")])
+def test_an_admission_counts_at_once_unless_the_half_life_is_zero(half_life, second):
+    work = job("a/first"), job("a/again", at=1), job("b/b", at=2)
+    result = simulate(shared(2, {"usageHalfLifeTime": half_life}), team("a"), team("b"), *work)
+    assert result.named("running") == {"first", second}
+
+
+@pytest.mark.parametrize(("history", "second"), [("2342m", "b"), ("2344m", "again")])
+def test_the_entry_penalty_is_one_sample_of_the_request(history, second):
+    # 8 * (1 - 0.5 ** (5m / 10m)) = 2.343
+    work = job("a/first", 8), job("a/again", at=1), job("b/b", at=2)
+    assert simulate(shared(9), team("a"), team("b", {GPU: history}), *work).named("running") == {"first", second}
+
+
+@pytest.mark.parametrize("scenario", [(), edits({"at": "1000s", "apply": {"manifests": flavor("unused")}})])
+@pytest.mark.parametrize(("runtime", "first"), [(1499, "busy"), (1500, "busy"), (1501, "idle")])
+def test_history_decays_by_samples_that_miss_what_has_just_ended(runtime, first, scenario):
+    # The idle team's 8 and the busy team's 0 are 2 and 1.5 at the fourth sample, and 1.41 and 1.65 at the fifth.
+    work = running("busy/held", 2, in_queue="shared", runtime=runtime), job("busy/busy", 2), job("idle/idle", 2)
+    parts = shared(2), team("busy"), team("idle", {GPU: 8}), *work
+    assert simulate(*parts, mode="forecast", at=0, scenario=scenario)[first].starts == [runtime]
+
+
+@pytest.mark.parametrize("preemptor", ["own/new", "owner/new"])
+@pytest.mark.parametrize(
+    ("name", "used", "victim"), [("other", 9, "high"), ("other", 1, "low"), ("other", 0, "low"), ("main", 9, "low")]
+)
+def test_victims_come_from_the_heavier_local_queue_unless_the_two_share_a_name(name, used, victim, preemptor):
+    owner = queue("owner", 2, cohort="c", preemption={"reclaimWithinCohort": "Any"})
+    teams = team("a", {GPU: 1}), team("b", {GPU: used}, name=name), team("own")
+    low = running("a/low", in_queue="shared")
+    high = running("b/high", in_queue="shared", priority=1, spec={"queueName": name})
+    parts = shared(
+        0,
+        cohort="c",
+        preemption=OWN | {"reclaimWithinCohort": "Any", "borrowWithinCohort": {"policy": "LowerPriority"}},
+    )
+    assert simulate(parts, owner, *teams, low, high, job(preemptor, at=1, priority=5)).victims_of(preemptor) == {victim}
+
+
+def test_a_reservation_that_is_preempted_keeps_its_penalty():
+    check = kube("AdmissionCheck", "slow", spec={"controllerName": "example.com/slow"})
+    checked = shared(1, preemption=OWN, admissionChecksStrategy={"admissionChecks": [{"name": "slow"}]})
+    work = job("a/victim"), job("b/urgent", at=5, priority=9), job("c/later", at=6)
+    slow = edits(delays={"admissionChecks": "1h"})
+    result = replay(check, checked, team("a"), team("b"), team("c"), *work, scenario=slow, horizon=10)
+    assert (result["later"].position, result["victim"].position) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "difference",
+    [
+        {},
+        {"name": "other"},
+        {"minCount": 2},
+        {"on": "default"},
+        {"topologyRequest": {"podIndexLabel": "index"}},
+        {"pod": {"tolerations": [{"operator": "Exists"}]}},
+        {
+            "pod": {
+                "affinity": {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "a"}]}}
+            }
+        },
+        {"pod": {"runtimeClassName": "other"}},
+        {"pod": {"initContainers": [{"name": "setup", "resources": {"requests": {GPU: 1}}}]}},
+        {"pod": {"containers": [{"name": "c", "ports": [{"containerPort": 80}], "resources": {"requests": {GPU: 1}}}]}},
+    ],
+    ids=str,
+)
+def test_a_failed_head_parks_only_its_exact_look_alikes(difference):
+    """The lighter team's workload is tried first and may preempt nobody. The older one may, if it is tried."""
+    equals = shared(2, preemption={"withinClusterQueue": "LowerOrNewerEqualPriority"})
+    teams = team("light"), team("heavy", {GPU: "1m"}), team("holder", {GPU: 9})
+    held = running("holder/held", 2, in_queue="shared", at=5)
+    result = simulate(
+        equals, *teams, held, job("light/newer", count=2, at=9), job("heavy/older", count=2, **difference)
+    )
+    assert result["held"].state == ("pending" if difference else "running")
+    assert difference or result["older"].reason.code == "Parked"

@@ -1,0 +1,175 @@
+"""The ties, bounds and odd workers of MultiKueue's lifecycle and its dispatchers."""
+
+import pytest
+
+from tests.builders import GPU, Result, configuration, job, kube, manager, queue, running, simulate, together
+from tests.fleets.fleet import (
+    BY_WEIGHT,
+    COPY,
+    connection,
+    incremental,
+    offered,
+    over_time,
+    placed,
+    ranked,
+    worker,
+    workers,
+)
+
+AB = manager("team", ["a", "b"])
+BUDGET = kube("AdmissionCheck", "budget", spec={"controllerName": "example.com/budget"})
+
+
+def checks(*rules):
+    listed = [{"name": each} if isinstance(each, str) else each for each in rules]
+    return {"admissionChecksStrategy": {"admissionChecks": listed}}
+
+
+def ordered(**priorities):
+    return manager("team", ranked(**priorities), annotations={"kueueui/threshold": "0.5"})
+
+
+@pytest.mark.parametrize(
+    ("controller", "rules"),
+    [
+        ("multikueue", ["dispatch", "second"]),
+        ("provisioning-request", ["dispatch", "second"]),
+        ("multikueue", [{"name": "dispatch", "onFlavors": ["x"]}]),
+    ],
+    ids=["two dispatching checks", "beside a ProvisioningRequest", "on only some flavors"],
+)
+def test_a_manager_queue_that_is_set_up_wrongly_is_inactive(controller, rules):
+    second = kube("AdmissionCheck", "second", spec=AB[3]["spec"] | {"controllerName": f"kueue.x-k8s.io/{controller}"})
+    wrong = queue("team", {"x": 1, "y": 1}, **checks(*rules))
+    reason = simulate(AB, second, wrong, job("team/x"), workers=workers(a=1, b=1))["x"].reason
+    assert (reason.code, reason.never) == ("ClusterQueueInactive", True)
+
+
+def test_a_reservation_on_a_worker_does_not_win():
+    fleet = {"a": worker(1, BUDGET, **checks("budget")), "b": worker(1)}
+    (admission,) = simulate(AB, job("team/x"), workers=fleet)["x"].admissions
+    assert (admission["cluster"], admission.get("race")) == ("b", None)
+
+
+def test_a_copy_that_was_admitted_on_a_lost_worker_does_not_win():
+    fleet = {"a": worker(1, running("team/x", meta=COPY)), "b": worker(1)}
+    result = simulate(AB, connection("a", False), offered("team/x", 1, ["a", "b"]), workers=fleet)
+    assert result["x"].clusters == ["b"]
+
+
+def test_each_worker_that_has_no_copy_says_why():
+    slow = kube("MultiKueueCluster", "slow", meta={"annotations": {"kueueui/latency": "5s"}}, spec={})
+    fleet = manager("team", ["lost", "unseen", "slow"]) + connection("lost", False) + slow
+    reason = simulate(fleet, job("team/x"), workers=workers(lost=1, slow=1))["x"].reason
+    codes = {name: each["code"] for name, each in reason.workers.items()}
+    assert codes == {"lost": "WorkerDisconnected", "unseen": "WorkerUnknown", "slow": "CopyUnderWay"}
+
+
+def test_a_listed_worker_with_no_multikueue_cluster_is_not_connected():
+    listed = kube("MultiKueueConfig", "fleet", spec={"clusters": ["a", "typo"]})
+    reason = simulate(manager("team", ["a"]), listed, job("team/x"), workers=workers(a=0))["x"].reason
+    assert reason.workers["typo"]["code"] == "WorkerDisconnected"
+
+
+def test_copies_of_one_second_queue_in_the_order_of_their_reservations():
+    work = job("team/z"), job("team/a", at=1)
+    fleet = {"a": worker(1, running("team/own", runtime=50))}
+    result = simulate(manager("team", ["a"]), *work, workers=fleet, mode="forecast", at=1)
+    assert (result["z"].starts, result["a"].starts) == ([49], [149])
+
+
+def test_work_that_is_retried_goes_behind_what_was_waiting():
+    fleet = {"a": worker(1, running("team/x", meta=COPY)), "b": worker(1)}
+    parts = manager("team", ["b"], gpus=1), placed("team/x", 1, "a"), job("team/waiting", at=1)
+    assert simulate(*parts, workers=fleet, at=9).named("running") == {"waiting"}
+
+
+def test_a_copy_under_another_managers_origin_is_the_workers_own():
+    fleet = {"a": worker(1, running("team/x", meta=COPY))}
+    ours = configuration(multiKueue={"origin": "ours"})
+    result = simulate(manager("team", ["a"]), ours, offered("team/x", 1, ["a"]), workers=fleet)
+    assert (result["x"].state, result["x@a"].state) == ("reserved", "running")
+
+
+def test_incremental_goes_by_the_list_and_not_by_name():
+    assert simulate(manager("team", ["b", "a"]), incremental(), job("team/x"), workers=workers(a=1, b=1))[
+        "x"
+    ].clusters == ["b"]
+
+
+def test_a_recorded_round_that_was_not_full_still_counts():
+    parts = manager("team", list("abcd")), incremental(2), offered("team/x", 1, list("abc"), at=-400)
+    assert simulate(*parts, workers=workers(a=0, b=0, c=0, d=1), mode="forecast", at=0)["x"].starts == [200]
+
+
+def test_ordered_rounds_resume_by_tier():
+    parts = manager("team", ranked(a=1, b=1, c=2)), offered("team/x", 1, ["a", "b"], at=-100)
+    assert simulate(*parts, workers=workers(a=0, b=0, c=1), mode="forecast", at=0)["x"].starts == [200]
+
+
+def test_a_worker_that_is_taken_off_the_list_loses_its_waiting_copy():
+    shorter = kube("MultiKueueConfig", "fleet", spec={"clusters": ["b"]})
+    fleet = {"a": worker(1, job("team/on-a")), "b": worker(1, job("team/on-b", runtime=200))}
+    x = Result(over_time(AB, job("team/x", at=1), workers=fleet, changes={50: shorter}))["x"]
+    assert (x.starts, x.clusters) == ([200], ["b"])
+
+
+@pytest.mark.parametrize(("on_a", "on_b", "state"), [(5, 5, "running"), (5, 4, "reserved"), (4, 4, "reserved")])
+def test_a_tier_is_passed_over_once_every_worker_has_reached_the_threshold(on_a, on_b, state):
+    fleet = {"a": worker(10, running("team/on-a", on_a)), "b": worker(10, running("team/on-b", on_b)), "c": worker(7)}
+    assert simulate(ordered(a=1, b=1, c=2), job("team/x", 7), workers=fleet)["x"].state == state
+
+
+@pytest.mark.parametrize(("gpus", "state"), [(1, "running"), (0, "reserved")])
+def test_one_resource_that_the_workload_asks_for_makes_a_worker_full(gpus, state):
+    def both(cpus):
+        return {"resourceGroups": together(default={GPU: 2, "cpu": cpus})}
+
+    home = queue("team", 0, **both(9), **checks("dispatch"))
+    fleet = {"a": worker(0, running("team/own"), **both(1)), "b": worker(0, **both(9))}
+    result = simulate(ordered(a=1, b=2), home, job("team/x", requests={GPU: gpus, "cpu": 2}), workers=fleet)
+    assert result["x"].state == state
+
+
+@pytest.mark.parametrize(
+    ("a", "link"),
+    [
+        (worker(9, stopPolicy="Hold"), []),
+        (worker(9, namespaceSelector=None), []),
+        (queue("other", 9), []),
+        (
+            worker(
+                9,
+                kube(
+                    "LocalQueue",
+                    "main",
+                    meta={"namespace": "team"},
+                    spec={"clusterQueue": "team", "stopPolicy": "Hold"},
+                ),
+            ),
+            [],
+        ),
+        (worker(9), connection("a", False)),
+    ],
+    ids=["stopped", "closed to the namespace", "no LocalQueue", "a stopped LocalQueue", "disconnected"],
+)
+@pytest.mark.parametrize("dispatcher", [ordered(a=1, b=2), AB + BY_WEIGHT], ids=["ordered", "dynamic weight"])
+def test_no_time_is_lost_on_a_worker_that_cannot_take_the_workload(dispatcher, a, link):
+    assert simulate(dispatcher, link, job("team/x"), workers={"a": a, "b": worker(1)})["x"].clusters == ["b"]
+
+
+def test_dynamic_weight_breaks_a_tie_by_the_list():
+    assert simulate(manager("team", ["b", "a"]), BY_WEIGHT, job("team/x"), workers=workers(a=4, b=4))["x"].clusters == [
+        "b"
+    ]
+
+
+def test_dynamic_weight_charges_a_worker_for_every_pod():
+    # Credits before each choice: 3 and 1, then 1.86 and 2.14, then 5.19 and -1.19.
+    result = simulate(AB, BY_WEIGHT, *(job(f"team/job-{n}", count=4) for n in range(3)), workers=workers(a=24, b=8))
+    assert [each.clusters for each in result.values()] == [["a"], ["b"], ["a"]]
+
+
+def test_dynamic_weight_passes_over_room_that_is_split_between_flavors():
+    fleet = {"a": worker({"x": 3, "y": 3}), "b": worker(4)}
+    assert simulate(AB, BY_WEIGHT, job("team/x", count=4), workers=fleet)["x"].clusters == ["b"]

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from queues.manifests.decoding import Decoder, Manifest
 from queues.manifests.schema.base import KubeObject, epoch
 from queues.manifests.schema.configuration import Configuration
+from queues.manifests.schema.info import TRACE
 
 SINGLE = "default"
 MANAGER = "manager"
@@ -84,6 +85,10 @@ class Dump:
     @property
     def home(self) -> Objects:
         return self.clusters[self.home_name]
+
+    @property
+    def is_trace(self) -> bool:
+        return self.home.find("DumpInfo", TRACE) is not None
 
     @property
     def taken_at(self) -> int | None:

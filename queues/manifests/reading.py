@@ -12,6 +12,7 @@ from queues.manifests.documents import as_utf8, list_items, read_documents
 from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
 from queues.manifests.errors import InputError, listing, printable
 from queues.manifests.files import File, Unpacker, folder_files, is_archive, is_read, is_table, read_file, stem
+from queues.manifests.schema.info import TRACE_MARK
 from queues.manifests.yaml_loading import too_deep
 
 Progress = Callable[[float], None]
@@ -95,7 +96,8 @@ class _Reader:
             unpacked = list(self.unpacker.unpack(files))
         self.expects_strays = len(unpacked) > 1
         if self.expects_strays:
-            unpacked = [file for file in unpacked if not is_table(file[0]) or self._is_trace(prefix, file)]
+            alone = all(is_table(file[0]) for file in unpacked)
+            unpacked = [file for file in unpacked if not is_table(file[0]) or self._is_trace(prefix, file, alone=alone)]
         unpacked.reverse()
         total, done = sum(len(file[1]) for file in unpacked) or 1, 0
         by_file = []
@@ -106,23 +108,30 @@ class _Reader:
         self.expects_strays = False
         return _by_cluster(by_file)
 
-    def _is_trace(self, prefix: str, file: File) -> bool:
-        from queues.manifests.traces import find_header
+    def _is_trace(self, prefix: str, file: File, *, alone: bool) -> bool:
+        from queues.manifests.traces.header import find_header
 
         with _reading(prefix + file[0]):
             missing = find_header(as_utf8(file[1])[:65536].decode(errors="replace")).missing
+        missing = [column for column in missing if column != "queue" or not alone]
         if len(missing) == 1:
             self.warnings.append(f"{prefix}{file[0]}: was not read as a job trace: it has no {missing[0]} column")
         return not missing
 
     def _add_traces(self, objects: Objects) -> None:
-        from queues.manifests.traces import TraceReader
+        from queues.manifests.traces import stand_in
+        from queues.manifests.traces.rows import TraceReader
 
-        reader = TraceReader(objects)
+        reader, is_all_the_work = TraceReader(objects), not objects.by_kind.get("Workload")
         for source, text in self.traces:
             with _reading(source):
                 objects.extend(self._decode(map(msgspec.json.encode, reader.workloads(source, text)), source))
         self.warnings += reader.warnings
+        made = [*stand_in.stand_in_queues(reader.jobs)] if reader.jobs else []
+        if made:
+            self.warnings.append(f"{source}: {stand_in.WARNING}")
+        with _reading(source):
+            objects.extend(self._decode(map(msgspec.json.encode, made + [TRACE_MARK] * is_all_the_work), source))
 
     def dump(self, clusters: Clusters, sources: str) -> Dump:
         if not any(clusters.values()) and not self.traces:

@@ -1,6 +1,7 @@
 import pytest
 
 from dispatch.analysis import run
+from dispatch.scenarios.edits import quotas_of
 from queues.manifests.errors import InputError
 from queues.manifests.reading import read_dump, read_paths
 from tests.builders import GPU, Result, kube, local_queue, queue
@@ -92,3 +93,55 @@ def test_a_queue_name_that_two_namespaces_have_is_not_guessed():
 
 def test_a_table_that_is_nearly_a_trace_is_mentioned():
     assert "no runtime column" in read(TRACE.replace("runtime", "length")).warnings[0]
+
+
+TEAMS = """Job ID,User,Team,Submitted,Started,Ended,GPUs,Memory (GiB),GPU type
+1,ann,Speech Lab,2026-01-01 00:00:00,2026-01-01 00:30:00,2026-01-01 01:30:00,4,64,H100
+2,bob,Vision,2026-01-01 00:00:00,2026-01-01 02:00:00,2026-01-01 03:00:00,4,64,H100
+3,bob,Vision,2026-01-01 00:30:00,2026-01-01 03:00:00,2026-01-01 03:10:00,2,32,A100 80GB
+4,bob,Vision,2026-01-01 00:40:00,Unknown,,8,32,H100
+"""
+
+
+def test_a_teams_own_export_is_replayed_on_the_least_quota_that_could_keep_up():
+    dump = read_dump([("jobs.csv", TEAMS.encode())], redact=True)
+    (made,) = dump.home.manifests("ClusterQueue")
+    assert {(flavor, each["name"]): each["nominalQuota"] for flavor, each in quotas_of(made.document())} == {
+        ("a100-80gb", GPU): "2",
+        ("a100-80gb", "memory"): "32Gi",
+        ("h100", GPU): "8",
+        ("h100", "memory"): "128Gi",
+    }
+    assert [each.namespace for each in dump.home.manifests("Workload")] == ["speech-lab", "vision", "vision"]
+    result = Result(run.simulate(dump, [], run.RunOptions(mode="replay")))
+    assert {name: each.starts for name, each in result.items()} == {"1": [0], "2": [0], "3": [1800]}
+    assert dump.is_trace and "1 of 4 jobs have no start or no end" in dump.warnings[1]
+
+
+def test_a_unit_in_a_columns_name_is_that_of_its_numbers():
+    loose = "job_name,created_at,Duration (min),queue,cpu_milli,mem_mib\na,0,1.5,main,500,2048\n"
+    assert contents(read(loose)) == contents(read("name,submit,runtime,queue,cpu,memory\na,0,90,main,500m,2Gi\n"))
+
+
+def test_a_loose_name_never_displaces_a_columns_own():
+    more = TRACE.replace("gpu\n", "gpu,team,created,job_id\n").replace("4\n", "4,x,5,y\n").replace("8\n", "8,x,5,y\n")
+    assert contents(read(more)) == contents(read(TRACE))
+
+
+def test_beside_real_queues_neither_a_queue_nor_a_flavor_is_guessed(tmp_path):
+    (tmp_path / "jobs.csv").write_text(TEAMS)
+    (tmp_path / "queues.yaml").write_bytes(QUEUES)
+    with pytest.raises(InputError, match="no queue column"):
+        read_paths([tmp_path / "jobs.csv", tmp_path / "queues.yaml"])
+    with pytest.raises(InputError, match="column GPU type: is not read"):
+        read(TEAMS.replace("User", "queue"))
+
+
+def test_a_job_that_ends_before_it_starts_is_refused():
+    with pytest.raises(InputError, match="line 2: end_time: is before its start"):
+        read_dump([("jobs.csv", TEAMS.replace("01:30:00", "00:10:00").encode())], redact=True)
+
+
+def test_several_traces_without_queues_share_one_stand_in():
+    dump = read_dump([("january.csv", TEAMS.encode()), ("february.csv", TEAMS.encode())], redact=True)
+    assert [len(dump.home.manifests(kind)) for kind in ("Workload", "ClusterQueue")] == [6, 1]

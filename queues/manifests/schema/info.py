@@ -6,6 +6,10 @@ from typing import Any
 
 from queues.manifests.schema.base import KubeObject
 
+# In an input whose Workloads all come from a job trace, and so have no present state.
+TRACE = "trace"
+TRACE_MARK = {"apiVersion": "kueueui/v1", "kind": "DumpInfo", "metadata": {"name": TRACE}}
+
 
 class DumpInfo(KubeObject):
     """Its creationTimestamp is when the dump was taken, and so is the latest time in the dump."""

@@ -1,4 +1,4 @@
-"""A job trace in CSV, as Workloads for the queues that it is read with."""
+"""A Workload for each row of a trace."""
 
 import csv
 import re
@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from io import StringIO
 from itertools import islice
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 from unicodedata import combining, normalize
 
 from queues.manifests import limits
 from queues.manifests.decoding import Document
 from queues.manifests.dump import Objects
-from queues.manifests.errors import InputError, listing
+from queues.manifests.errors import InputError, listing, refuse_unless
 from queues.manifests.quantities import (
     NANO,
     is_bytes,
@@ -27,23 +27,16 @@ from queues.manifests.schema.annotations import RUNTIME
 from queues.manifests.schema.base import NAME_PATTERN
 from queues.manifests.schema.kubernetes import PriorityClass
 from queues.manifests.schema.kueue import GROUP, WorkloadPriorityClass
+from queues.manifests.traces.header import NEEDED, NOT_RESOURCES, OPTIONAL, Header, column_named, find_header
+from queues.manifests.traces.stand_in import GPU_TYPE, Job
 
-_NEEDED = ("submit_time", "runtime", "queue")
-_OPTIONAL = ("name", "namespace", "priority", "pods", "requests", "node_selector", "tolerations")
-_RESOURCES = ("cpu", "memory", "ephemeral-storage")
-_ALSO_CALLED = {
-    "submit": "submit_time",
-    "duration": "runtime",
-    "count": "pods",
-    "cpus": "cpu",
-    "gpu": "nvidia.com/gpu",
-    "gpus": "nvidia.com/gpu",
-}
-_COLUMNS = {re.sub(r"[_-]", "", name): name for name in (*_NEEDED, *_OPTIONAL, *_RESOURCES)} | _ALSO_CALLED
-_RESOURCE_COLUMN = re.compile(r"[a-z0-9-]+(?:\.[a-z0-9-]+)+/[\w.-]+|hugepages-\w+", re.ASCII | re.IGNORECASE)
 # To ignore a column like these would change the answer.
 _BEARS_ON_QUOTA = re.compile(r"cpu|gpu|mem(?!b|o\b)|prio|replica|namespace", re.IGNORECASE)
-_LINES_ABOVE_HEADER = 20
+_NEEDS = (
+    "A trace has a row for each job, with submit_time (a date, or seconds), runtime (or start_time and end_time), "
+    "what it asks (gpu, cpu, memory) and, if queues come with it, its LocalQueue (queue)"
+)
+_NO_TIME = {"", "unknown", "none", "null", "nan"}
 _SECONDS = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
 # Not for times, whose last digits this form drops.
 _EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
@@ -52,39 +45,15 @@ _CLOCK = re.compile(r"(?:([0-9]{1,4})-)?([0-9]{1,5}):([0-5][0-9]):([0-5][0-9])")
 _ORIGIN = datetime(2026, 1, 1, tzinfo=UTC)
 
 
-class Header(NamedTuple):
-    line: int
-    delimiter: str
-    written: list[str]
-    # By place; empty for a column that is not read.
-    columns: list[str]
-
-    @property
-    def missing(self) -> list[str]:
-        return [column for column in _NEEDED if column not in self.columns]
-
-
-def _column(written: str) -> str:
-    name = written.strip()
-    return name if _RESOURCE_COLUMN.fullmatch(name) else _COLUMNS.get(re.sub(r"[\s_-]", "", name.lower()), "")
-
-
-def find_header(text: str) -> Header:
-    """Of the first lines, the one most like a trace's header."""
-    headers = [Header(0, ",", [], [])]
-    for number, line in enumerate(islice(StringIO(text[:65536], newline=None), _LINES_ABOVE_HEADER), 1):
-        for delimiter in ",;\t|":
-            written = next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True), [])
-            headers.append(Header(number, delimiter, written, [_column(each) for each in written]))
-    return min(headers, key=lambda header: len(header.missing))
-
-
 class TraceReader:
     """Reads the traces of one input. `objects` has the queues and priority classes that their rows name."""
 
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
         self.warnings: list[str] = []
+        self.has_queues = bool(objects.manifests("ClusterQueue") or objects.manifests("LocalQueue"))
+        # Kept only where queues must be made up for them.
+        self.jobs: list[Job] = []
         self._names = set(objects.by_kind.get("Workload", ()))
         self._namespaces: dict[str, list[str]] = defaultdict(list)
         for queue in objects.manifests("LocalQueue"):
@@ -95,49 +64,72 @@ class TraceReader:
             raise InputError("is empty")
         header = find_header(text)
         self._check(source, header)
-        times = []
+        times, untimed = [], 0
         for line, row in _rows(text, header):
+            if "runtime" not in row and {row["start_time"].lower(), row["end_time"].lower()} & _NO_TIME:
+                untimed += 1
+                continue
             try:
                 yield self._workload(row, len(self._names) + 1)
             except InputError as error:
                 raise error.within(source, f"line {line}") from None
             times.append(row["submit_time"])
         if not times:
-            raise InputError("has a header but no jobs")
+            raise InputError("has a header but no jobs" + " that both start and end" * bool(untimed))
         if all(_SECONDS.fullmatch(time) and 40_000 <= float(time) < 55_000 for time in times):
             raise InputError("looks like a spreadsheet's day numbers: save it as dates", field="submit_time")
+        if untimed:
+            self.warnings.append(
+                f"{source}: {untimed:,} of {untimed + len(times):,} jobs have no start or no end and are left out, "
+                "so the load is understated"
+            )
 
     def _check(self, source: str, header: Header) -> None:
-        if header.missing:
-            raise InputError(f"is not a job trace: its header has no {' or '.join(header.missing)} column")
+        if missing := [column for column in header.missing if column != "queue" or self.has_queues]:
+            raise InputError(f"is not a job trace: its header has no {' or '.join(missing)} column. {_NEEDS}")
         read = [column for column in header.columns if column]
         if repeated := next((column for column in read if read.count(column) > 1), None):
             raise InputError(f"has more than one {repeated} column")
-        ignored = [name.strip()[:63] for name, column in zip(header.written, header.columns, strict=True) if not column]
-        if stray := next(filter(_BEARS_ON_QUOTA.search, ignored), None):
-            known = ", ".join((*_OPTIONAL, "cpu", "memory", "gpu"))
-            raise InputError(f"is not read: remove it, or make it one of {known}", field=f"column {stray}")
-        if not set(read) - {*_NEEDED, *_OPTIONAL} and "requests" not in read:
+        # Which label tells the types apart is for the flavors to say, where there are any.
+        unread = ("", "gpu_type") if self.has_queues else ("",)
+        ignored = [
+            name.strip()[:63] for name, each in zip(header.written, header.columns, strict=True) if each in unread
+        ]
+        if strays := list(filter(_BEARS_ON_QUOTA.search, ignored)):
+            known = ", ".join((*OPTIONAL, "cpu", "memory", "gpu"))
+            raise InputError(
+                f"is not read, and may bear on the answer: remove it, or make it one of {known}"
+                + f". The same goes for {listing(strays[1:])}" * (len(strays) > 1),
+                field=f"column {strays[0]}",
+            )
+        if not set(read) - {*NOT_RESOURCES} and "requests" not in read:
             raise InputError("needs a column for what the jobs ask: cpu, memory, gpu, a resource's name, or requests")
         if any(ignored):
             self.warnings.append(f"{source}: columns that are not read: {listing(list(filter(None, ignored)))}")
 
     def _workload(self, row: dict[str, str], serial: int) -> Document:
         def cell(column: str, parse: Callable[[str], Any], default: Any = None) -> Any:
-            if not row.get(column) and column in _NEEDED:
+            if row.get(column) == "" and column in NEEDED:
                 raise InputError("is empty", field=column)
             try:
                 return parse(row[column]) if row.get(column) else default
             except ValueError as error:
                 raise InputError(str(error), field=column) from None
 
-        namespace, queue = cell("queue", lambda text: self._queue(text, cell("namespace", _name, "")))
+        submitted, runtime, pods = cell("submit_time", _time), cell("runtime", _runtime), cell("pods", _pods, 1)
+        if runtime is None:
+            runtime = int((cell("end_time", _time) - cell("start_time", _time)).total_seconds())
+            refuse_unless(runtime >= 0, "end_time", "is before its start")
+        team, gpu_type = cell("namespace", _name, "") or cell("team", _label, ""), cell("gpu_type", _label, "")
+        namespace, queue = cell("queue", lambda text: self._queue(text, team), (team or "default", "main"))
         requests = cell("requests", _requests, {})
-        for resource in [column for column in row if column not in _NEEDED and column not in _OPTIONAL]:
+        for resource in [column for column in row if column not in NOT_RESOURCES]:
             requests |= cell(resource, lambda text: _request(resource, parse_quantity(text)), {})  # noqa: B023
+        if not self.has_queues:
+            self.jobs.append(Job(namespace, queue, gpu_type, int(submitted.timestamp()), runtime, pods, requests))
         pod = {
             "containers": [{"name": "main", "resources": {"requests": requests}}],
-            "nodeSelector": cell("node_selector", _labels, {}),
+            "nodeSelector": cell("node_selector", _labels, {}) | ({GPU_TYPE: gpu_type} if gpu_type else {}),
             "tolerations": [{"key": key, "operator": "Exists"} for key in cell("tolerations", _words, ())],
         }
         metadata = {
@@ -145,10 +137,10 @@ class TraceReader:
             "namespace": namespace,
             # Kueue breaks ties by uid, so jobs of the same second keep the order of their rows.
             "uid": f"trace-{serial:07d}",
-            "creationTimestamp": cell("submit_time", _time),
-            "annotations": {RUNTIME: f"{cell('runtime', _runtime)}s"},
+            "creationTimestamp": submitted,
+            "annotations": {RUNTIME: f"{runtime}s"},
         }
-        pod_set = {"name": "main", "count": cell("pods", _pods, 1), "template": {"spec": pod}}
+        pod_set = {"name": "main", "count": pods, "template": {"spec": pod}}
         spec = {"queueName": queue, "podSets": [pod_set], **cell("priority", self._priority, {"priority": 0})}
         return {"apiVersion": f"{GROUP}/v1beta2", "kind": "Workload", "metadata": metadata, "spec": spec}
 
@@ -171,8 +163,7 @@ class TraceReader:
         raise ValueError(f"{text[:40]!r} is neither a whole number nor a priority class in the input")
 
     def _unused_name(self, namespace: str, written: str, serial: int) -> str:
-        letters = "".join(each for each in normalize("NFKD", written[:400]) if not combining(each))
-        name = re.sub(r"[^a-z0-9.]+", "-", letters.lower())[:200].strip("-.") or f"job-{serial}"
+        name = _slug(written) or f"job-{serial}"
         while (namespace, name) in self._names:
             name += f"-{serial}"
         self._names.add((namespace, name))
@@ -190,9 +181,23 @@ def _rows(text: str, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
                 continue
             if len(values) < width or any(values[width:]):
                 raise InputError(f"has {len(values)} values, and the header {width}", subject=f"line {line}")
-            yield line, {column: value for column, value in zip(header.columns, values, strict=False) if column}
+            row = {column: value for column, value in zip(header.columns, values, strict=False) if column}
+            yield (
+                line,
+                row | {each: row[each] + unit for each, unit in header.units.items() if _SECONDS.fullmatch(row[each])},
+            )
     except csv.Error as error:
         raise InputError(f"is not valid CSV: {error}", subject=f"line {header.line + reader.line_num}") from None
+
+
+def _slug(text: str) -> str:
+    letters = "".join(each for each in normalize("NFKD", text[:400]) if not combining(each))
+    return re.sub(r"[^a-z0-9.]+", "-", letters.lower())[:200].strip("-.")
+
+
+def _label(text: str) -> str:
+    """Fit for a namespace or a label's value."""
+    return _slug(text).replace(".", "-")[:63].strip("-") or _name(text)
 
 
 def _name(text: str) -> str:
@@ -247,7 +252,9 @@ def _words(text: str) -> list[str]:
 
 def _requests(text: str) -> dict[str, str]:
     amounts = parse_amounts(",".join(_words(text))).items()
-    return {name: amount for key, nanos in amounts for name, amount in _request(_column(key) or key, nanos).items()}
+    return {
+        name: amount for key, nanos in amounts for name, amount in _request(column_named(key) or key, nanos).items()
+    }
 
 
 def _labels(text: str) -> dict[str, str]:

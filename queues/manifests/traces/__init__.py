@@ -1,0 +1,1 @@
+"""A job trace in CSV, as Workloads for the queues that it is read with."""

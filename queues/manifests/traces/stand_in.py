@@ -1,0 +1,61 @@
+"""Queues for a trace that comes with none: the small cluster from which sizing starts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import ceil
+from typing import NamedTuple
+
+from queues.manifests.decoding import Document
+from queues.manifests.quantities import is_bytes, parse_quantity, to_quantity, to_units, units_per_whole
+from queues.manifests.schema.kueue import GROUP
+
+NAME = "stand-in"
+WARNING = f"no queues came with it, so ClusterQueue {NAME} was made up, with the least quota that could keep up"
+GPU_TYPE = "nvidia.com/gpu.product"
+_UNTYPED = "default"
+
+
+class Job(NamedTuple):
+    namespace: str
+    queue: str
+    gpu_type: str
+    submitted: int
+    runtime: int
+    pods: int
+    requests: dict[str, str]
+
+
+def stand_in_queues(jobs: Sequence[Job]) -> Iterator[Document]:
+    """One ClusterQueue with a flavor for each type of GPU, and the LocalQueues that the jobs name."""
+    resources = sorted({resource for job in jobs for resource in job.requests}) or ["cpu"]
+    span = max(job.submitted + job.runtime for job in jobs) - min(job.submitted for job in jobs) or 1
+    by_type = defaultdict(list)
+    for job in jobs:
+        by_type[job.gpu_type or _UNTYPED].append(job)
+    flavors = []
+    for gpu_type in sorted(by_type, key=lambda each: (each != _UNTYPED, each)):
+        yield _object(
+            "ResourceFlavor", gpu_type, {"nodeLabels": {GPU_TYPE: gpu_type}} if by_type.keys() - {_UNTYPED} else {}
+        )
+        quotas = [{"name": each, "nominalQuota": _quota(by_type[gpu_type], each, span)} for each in resources]
+        flavors.append({"name": gpu_type, "resources": quotas})
+    group = {"coveredResources": resources, "flavors": flavors}
+    yield _object("ClusterQueue", NAME, {"namespaceSelector": {}, "resourceGroups": [group]})
+    for namespace, queue in sorted({(job.namespace, job.queue) for job in jobs}):
+        yield _object("LocalQueue", queue, {"clusterQueue": NAME}, namespace=namespace)
+
+
+def _quota(jobs: Sequence[Job], resource: str, span: int) -> str:
+    """No less can keep up: the mean load over the span, and the largest job."""
+    asked = [(job.runtime, job.pods * _units(resource, job.requests.get(resource, "0"))) for job in jobs]
+    grain = 2**30 if is_bytes(resource) else units_per_whole(resource)
+    least = max(sum(runtime * amount for runtime, amount in asked) / span, *(amount for _, amount in asked))
+    return to_quantity(resource, ceil(least / grain) * grain)
+
+
+def _units(resource: str, quantity: str) -> int:
+    return to_units(resource, parse_quantity(quantity))
+
+
+def _object(kind: str, name: str, spec: Document, **metadata: str) -> Document:
+    return {"apiVersion": f"{GROUP}/v1beta2", "kind": kind, "metadata": {"name": name, **metadata}, "spec": spec}

@@ -23,6 +23,7 @@ from queues.jobs import State
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError
+from queues.manifests.schema.info import TRACE
 from queues.models import Snapshot
 
 _CONFIGURATION_KINDS = frozenset({*PRUNED_KINDS, "Configuration", "Controller", "Cluster"})
@@ -58,6 +59,24 @@ def _configuration(snapshot: Snapshot, digest: str) -> Dump:
     return Dump.restore((cluster, msgspec.json.encode(document)) for cluster, document in rows)
 
 
+def is_trace(snapshot: Snapshot) -> bool:
+    return (
+        bool(snapshot.digest)
+        and "DumpInfo" in snapshot.kept[snapshot.clusters[0]]
+        and _is_trace(snapshot, snapshot.digest)
+    )
+
+
+@lru_cache(maxsize=256)
+def _is_trace(snapshot: Snapshot, digest: str) -> bool:
+    return store.find(snapshot, store.Key(snapshot.clusters[0], "DumpInfo", "", TRACE)) is not None
+
+
+def usual_mode(snapshot: Snapshot, otherwise: str = Mode.FORECAST) -> str:
+    """A trace has no present moment to start from, and Karmada alone has no clock."""
+    return Mode.REPLAY if is_trace(snapshot) else otherwise if snapshot.holds["kueue"] else Mode.NOW
+
+
 def offers(snapshot: Snapshot) -> dict[presets.Study, list[Offer]]:
     dump, version = configuration(snapshot), snapshot.kueue_version
     if ("offers", version) not in dump.derived:
@@ -83,7 +102,7 @@ def compare_preset(snapshot: Snapshot, preset: str, mode: str = "", **fields: An
     """`preset` names one, or a study. `fields` are those of `start_comparison`; work keeps arriving unless they say."""
     drafts = preset_drafts(snapshot, preset)
     study = presets.STUDIES.get(preset) or presets.PRESETS[preset][0]
-    mode = mode or study.mode
+    mode = mode or usual_mode(snapshot, study.mode)
     usual: dict[str, Any] = {
         "name": study.title if preset == study.name else "",
         "keep_arriving": presets.KEEP_ARRIVING if mode == Mode.FORECAST else None,

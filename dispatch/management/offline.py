@@ -78,7 +78,9 @@ class SnapshotCommand(BaseCommand):
         parser.add_argument(
             "--keep-arriving", type=seconds, metavar="DURATION", help="in a forecast, assume more work like the dump's"
         )
-        parser.add_argument("--mode", choices=["now", "forecast", "replay"], default="now")
+        parser.add_argument(
+            "--mode", choices=["now", "forecast", "replay"], help="default: now, or replay for a job trace"
+        )
         parser.add_argument("--at", metavar="TIME", help="when the dump was taken (default: its latest timestamp)")
         parser.add_argument(
             "--seed", type=int, default=0, help="decides races and the ties that Kueue breaks by chance"
@@ -96,7 +98,8 @@ class SnapshotCommand(BaseCommand):
             for warning in dump.warnings:
                 self.stderr.write(f"warning: {warning}")
             at = moment(options["at"]) if options["at"] else None
-            run = RunOptions(options["mode"], at, options["seed"], options["runtime"], options["kueue_version"])
+            mode: Any = options["mode"] or ("replay" if dump.is_trace else "now")
+            run = RunOptions(mode, at, options["seed"], options["runtime"], options["kueue_version"])
             if options["keep_arriving"]:
                 refuse_unless(run.mode == "forecast", "--keep-arriving", "needs --mode forecast")
                 run = structs.replace(run, keep_arriving=options["keep_arriving"])

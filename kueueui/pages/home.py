@@ -18,6 +18,10 @@ from queues.models import Snapshot
 
 SAMPLES_DIR = Path(__file__).parent.parent / "samples"
 FIRST_SAMPLE = "head-of-line"
+TRACE_EXAMPLE = """\
+name,submit_time,runtime,team,priority,pods,gpu,gpu_type,cpu,memory
+bert,2026-01-05T09:00:00Z,2h,vision,100,4,8,h100,16,128Gi
+eval,2026-01-05T09:10:00Z,900,speech,0,1,1,a100,4,32Gi"""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ def home(request: HttpRequest) -> HttpResponse:
             "fleet": kubectl.fleet_command(),
             "karmada": kubectl.karmada_command(),
         },
+        "trace_example": TRACE_EXAMPLE,
         "samples": samples(),
         "recent": Snapshot.objects.all()[:5],
         "max_bytes": limits.MAX_UPLOAD_BYTES,

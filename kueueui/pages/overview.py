@@ -10,9 +10,12 @@ from django.urls import path
 from dispatch.analysis.explaining.situation import waiting_groups
 from dispatch.analysis.fidelity.agreement import Agreement
 from dispatch.analysis.tables import inventory
+from dispatch.analysis.units import amounts
 from dispatch.runs import QUICK_OBJECTS
+from dispatch.what_if import is_trace
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import quota_bars
+from kueueui.pages.advisor import GoalForm
 from kueueui.pages.browsing import catalog_page, show
 from kueueui.pages.fleets import show_karmada
 from kueueui.queries.catalog import Catalog
@@ -24,6 +27,8 @@ def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         return show_karmada(request, catalog.snapshot.pk)
     if "studies" in request.GET:
         return show(request, catalog, "snapshots/studies", None)
+    if is_trace(catalog.snapshot):
+        return _trace(request, catalog)
     resource, links, about = catalog.resource, catalog.links, catalog.about
     listing, conclusion = catalog.workloads(inventory.IS_WAITING), catalog.conclusion()
     hardware = inventory.totals(catalog.quota(~pl.col("dispatches")), "resource").to_dicts()
@@ -45,6 +50,21 @@ def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         asks_runtime=catalog.forecast.summary and catalog.forecast.document("about")["runtimesGuessed"],
         quota_chart=quota_bars(catalog.quota(), resource, links),
         positions_chart=queue_positions(listing.unordered, resource, links),
+    )
+
+
+def _trace(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    quotas: dict[str, dict[str, int]] = {}
+    for row in inventory.totals(catalog.table("quota").filter(~pl.col("dispatches")), "flavor", "resource").to_dicts():
+        quotas.setdefault(row["flavor"], {})[row["resource"]] = row["nominal"]
+    return show(
+        request,
+        catalog,
+        "snapshots/trace",
+        None,
+        span=catalog.workloads().table.select(pl.col("created").max() - pl.col("created").min()).item(),
+        quotas=[(flavor, amounts(each)) for flavor, each in sorted(quotas.items())],
+        goal=GoalForm()["goal"],
     )
 
 

@@ -6,10 +6,12 @@ from django import template
 from django.utils.html import format_html, format_html_join
 
 from dispatch.scenarios.presets import studies_for
-from dispatch.what_if import configuration
+from dispatch.what_if import configuration, is_trace, usual_mode
 from queues.models import Snapshot
 
 register = template.Library()
+register.filter(is_trace)
+register.filter(usual_mode)
 
 
 @register.inclusion_tag("what_if/studies.html", takes_context=True)

@@ -41,6 +41,8 @@ class Option(Suggestion):
     needs_hardware: bool = False
     # What gets better, where the goal's own figure does not.
     gain: str = ""
+    # What each queue that gets extra quota then has in all.
+    totals: list[str] = []
 
 
 class Advice(Struct, rename="camel"):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from dispatch.analysis.advisor.candidates import Holdings
 from dispatch.analysis.advisor.moves import Plan, net_shifts
 from dispatch.analysis.fixes.changes import located
 from dispatch.analysis.fixes.hardware import accounts_by_pair, allocatable, deciding, nodes_of, runs_here
@@ -15,6 +16,12 @@ def extra_quota(plan: Plan) -> dict[str, dict[str, int]]:
     for (_, _, flavor, resource), by in net_shifts(plan, extra=True).items():
         extra.setdefault(flavor, {})[resource] = extra.get(flavor, {}).get(resource, 0) + by
     return extra
+
+
+def quota_in_all(plan: Plan, unrun: Outcome) -> list[str]:
+    quotas = Holdings(unrun, plan, []).quotas
+    grown = sorted({key[:3] for key, by in net_shifts(plan, extra=True).items() if by})
+    return [f"{amounts(quotas[place])} of {place[2]} in {located(place[1], place[0])}" for place in grown]
 
 
 def hardware_behind(plan: Plan, unrun: Outcome) -> tuple[list[str], bool]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import structs
 
 from dispatch.analysis.advisor.answer import Advice, Figure, Option, figure_text, gain, trade_offs, verdict
-from dispatch.analysis.advisor.extras import extra_quota, hardware_behind
+from dispatch.analysis.advisor.extras import extra_quota, hardware_behind, quota_in_all
 from dispatch.analysis.advisor.moves import USUAL_LEVERS, Lever, Plan, Quota, drafted, suggestion_of
 from dispatch.analysis.advisor.search import Searcher, Steps
 from dispatch.analysis.advisor.trials import Part, Result, Trial, result_of, score, waits_by_group
@@ -270,6 +270,7 @@ def _option(searcher: Searcher, plan: Plan, label: str, tested: Plan | None, see
         trade_offs=trade_offs(goal, before, result, extra, hardware),
         extra_quota=extra,
         needs_hardware=lacking,
+        totals=quota_in_all(plan, searcher.unrun),
         gain=gain(goal, before.figures, result.figures),
     )
 

@@ -194,10 +194,16 @@ class Review:
         best = [side.position for side in leaders]
         return Verdict(headline, trade_off, rest, self._basis(), best, provisional, list(accounts.values()))
 
+    def _alone(self) -> str:
+        cells = self.timed.cells(self.sides[0]) if self.timed and not self.sides[0].broken else {}
+        if "p95-wait" not in cells or self.sides[0].summary.wait.never_started:
+            return "There is no scenario to compare."
+        return f"As it is, the mean wait is {cells['mean-wait'].text} and the P95 wait {cells['p95-wait'].text}."
+
     def _words(self, leaders: list[Side], others: list[Side], accounts: dict[Side, Account]) -> tuple[str, str]:
         if len(accounts) <= 1:
             sentences = (self._sentence(side, leading=True) for side in accounts)
-            return next(sentences, "There is no scenario to compare."), ""
+            return next(sentences, "") or self._alone(), ""
         rest = [accounts[side].sentence for side in others]
         if not leaders:
             if self.sides[0].broken:

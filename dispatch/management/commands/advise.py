@@ -2,7 +2,6 @@ from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 import msgspec
-from msgspec import structs
 
 from dispatch.analysis import questions
 from dispatch.analysis.advisor.answer import Advice, checks
@@ -28,7 +27,6 @@ class Command(SuggestingCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.set_defaults(mode=None)
         parser.add_argument(
             "--goal", required=True, metavar="CONDITION", help="such as p95-wait<=30m or team-a:preemptions<5"
         )
@@ -49,7 +47,7 @@ class Command(SuggestingCommand):
             goal=options["goal"],
             levers=options["change"],
             add_quota=options["add_quota"],
-            options=structs.replace(run, mode=options["mode"] or "now"),
+            options=run,
             any_mode=not options["mode"],
             scenario=tuple(each.document() for each in together(scenarios)),
         )
@@ -65,7 +63,8 @@ class Command(SuggestingCommand):
                 f"which {'meets' if option.meets_goal else 'misses'} the goal."
             )
             costs = [f"The price: {'; '.join(option.trade_offs)}."] * bool(option.trade_offs)
-            self.print_suggestion(number, option, [f"{option.label}. {outcome}", *checks(option), *costs])
+            totals = [f"Quota in all: {'; '.join(option.totals)}."] * bool(option.totals)
+            self.print_suggestion(number, option, [f"{option.label}. {outcome}", *totals, *checks(option), *costs])
         self.say("", *(f"Note: {note}" for note in (*advice.method, *(each.message for each in advice.caveats))))
 
     def _show(self, asked: questions.Round) -> None:

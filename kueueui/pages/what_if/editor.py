@@ -56,7 +56,10 @@ def edit(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
         text, form = to_yaml(each.document() for each in draft.manifests), ScenarioForm(initial={"name": draft.name})
     context = _previewed(snapshot, text) | _built(snapshot, text, {})
     context |= {"form": form, "text": text, "run_form": RunForm(request.POST or None)}
-    context |= {"problem": context.get("problem") or problem, "mode": request.POST.get("mode", "forecast")}
+    context |= {
+        "problem": context.get("problem") or problem,
+        "mode": request.POST.get("mode") or what_if.usual_mode(snapshot),
+    }
     return render(request, "what_if/editor.html", context, status=400 if request.method == "POST" else 200)
 
 

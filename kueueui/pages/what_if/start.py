@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dispatch import what_if as scenarios
 from dispatch.comparisons import start_comparison
-from dispatch.models import SavedScenario
+from dispatch.models import Mode, SavedScenario
 from kueueui.access import audit
 from kueueui.pages.snapshots import snapshot_page
 from kueueui.pages.what_if.common import RunForm, run_options, saved_scenario
@@ -65,6 +65,13 @@ def compare_saved(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
         scenarios.preview(snapshot, draft.manifests)
     options = run_options(request.POST) | {"created_by": request.user.get_username()}
     return redirect(start_comparison(snapshot, drafts=drafts, **options))
+
+
+@require_POST
+@snapshot_page
+def replay(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
+    comparison = start_comparison(snapshot, Mode.REPLAY, [], name="Replay", created_by=request.user.get_username())
+    return redirect(comparison)
 
 
 @require_POST

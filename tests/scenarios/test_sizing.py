@@ -1,0 +1,48 @@
+"""Sizing a cluster from nothing but a table of jobs."""
+
+import json
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from dispatch.models import Comparison
+from kueueui.pages.home import TRACE_EXAMPLE
+from tests.support.work import import_snapshot, run_queued
+
+
+@pytest.fixture
+def trace(tmp_path):
+    """Three jobs at once, then a quiet day."""
+    path = tmp_path / "jobs.csv"
+    path.write_text("submit_time,runtime,team,gpu\n0,1h,a,4\n0,1h,b,4\n0,1h,b,4\n86400,1h,a,1\n")
+    return path
+
+
+def test_the_overview_of_a_trace_leads_to_the_least_quota(operator, trace):
+    snapshot = import_snapshot(trace)
+    overview = operator.get(snapshot.get_absolute_url()).text
+    assert "A trace of 4 jobs, submitted over 1 d" in overview and "<td>4 GPUs</td>" in overview
+    asked = operator.post(f"/snapshots/{snapshot.pk}/advisor/", {"goal": "max-wait<=1m", "add_quota": "on"})
+    run_queued()
+    assert "12 GPUs of default in stand-in" in operator.get(asked.url).text
+
+
+def test_a_trace_is_replayed_unless_another_mode_is_chosen(operator, trace):
+    snapshot = import_snapshot(trace)
+    replayed = operator.post(f"/snapshots/{snapshot.pk}/what-if/replay/")
+    operator.post(f"/snapshots/{snapshot.pk}/what-if/preset/", {"preset": "shares"})
+    run_queued()
+    assert [each.mode for each in Comparison.objects.all()] == ["replay", "replay"]
+    assert "the mean wait is 45 min" in operator.get(replayed.url).text.replace("\xa0", " ")
+    assert 'value="replay" checked' in operator.get(f"/snapshots/{snapshot.pk}/what-if/edit/").text
+    call_command(
+        "compare", trace, preset="weighted-share", format="json", stdout=(out := StringIO()), stderr=StringIO()
+    )
+    assert json.loads(out.getvalue())["runs"][0]["summary"]["mode"] == "replay"
+
+
+def test_the_example_on_the_import_page_is_read_whole(db, tmp_path):
+    (tmp_path / "jobs.csv").write_text(TRACE_EXAMPLE)
+    snapshot = import_snapshot(tmp_path / "jobs.csv")
+    assert (snapshot.workload_count, len(snapshot.warnings)) == (2, 1)

@@ -122,3 +122,18 @@ def test_a_failed_head_parks_only_its_exact_look_alikes(difference):
     )
     assert result["held"].state == ("pending" if difference else "running")
     assert difference or result["older"].reason.code == "Parked"
+
+
+def test_a_lighter_team_goes_ahead_even_of_a_preemptor():
+    teams = team("light"), team("heavy", {GPU: "1m"}), team("holder", {GPU: 9})
+    work = running("holder/held", in_queue="shared"), job("light/jumps", at=1), job("heavy/urgent", at=1, priority=5)
+    assert simulate(shared(1, preemption=OWN), *teams, *work).victims_of("heavy/urgent") == {"held", "jumps"}
+
+
+def test_usage_does_not_order_victims_of_different_cluster_queues():
+    queues = shared(0, cohort="c"), queue("other", 0, cohort="c", **BY_USAGE), team("a", {GPU: 9}, name="heavy")
+    owner = queue("owner", 2, cohort="c", preemption={"reclaimWithinCohort": "Any"})
+    high = running("a/high", in_queue="shared", priority=1, spec={"queueName": "heavy"})
+    assert simulate(*queues, owner, high, running("other/low"), job("owner/new", at=1)).victims_of("owner/new") == {
+        "low"
+    }

@@ -98,3 +98,26 @@ def test_the_preemptor_is_judged_by_the_share_of_its_branch():
 def test_the_work_of_a_stopped_queue_cannot_be_reclaimed():
     queues = member("a", 1, preemption=RECLAIM), member("b", stopPolicy="Hold")
     assert fair(*queues, running("b/guest"), job("a/new", at=1)).named("running") == {"guest"}
+
+
+def test_on_equal_shares_the_older_goes_first_whatever_its_queue():
+    result = fair(cohort("c", 1), member("a"), member("b"), job("a/newer", at=1), job("b/older"))
+    assert result.named("running") == {"older"}
+
+
+def test_shares_are_worked_out_again_after_each_admission_of_a_cycle():
+    left = cohort("left", None, "c"), member("a", cohort="left"), member("b", cohort="left")
+    result = fair(cohort("c", 2), *left, member("x"), job("a/first"), job("b/sibling", at=1), job("x/other", at=2))
+    assert result.named("running") == {"first", "other"}
+
+
+def test_on_equal_shares_the_lower_priority_is_taken_whatever_its_queue():
+    queues = member("a", 2, preemption=RECLAIM), member("b"), member("x")
+    work = running("b/of-b"), running("x/of-x", priority=1)
+    assert fair(*queues, *work, job("a/new", at=1)).victims_of("a/new") == {"of-b"}
+
+
+def test_a_queue_that_is_back_within_its_quota_loses_no_more():
+    lower = {"reclaimWithinCohort": "LowerPriority"}
+    work = running("b/one"), running("b/two"), running("x/high", priority=9), job("a/new", 2, at=1, priority=1)
+    assert fair(member("a", 2, preemption=lower), member("b", 1), member("x"), *work).victims_of("a/new") == set()

@@ -131,3 +131,8 @@ def test_unlimited_quota_absorbs_any_request():
 def test_a_missing_namespace_blocks_a_strict_queue():
     parts = queue("q", 8, strict=True) + kube("Namespace", "q", "v1") + local_queue("gone", "q")
     assert simulate(parts, job("gone/stray"), job("q/own", at=1))["own"].reason.blockedBy == "gone/stray"
+
+
+def test_now_takes_in_what_was_created_after_the_stated_moment_and_a_forecast_waits_for_it():
+    starts = [simulate(queue("q", 1), job("q/a", at=50), mode=mode, at=0)["a"].starts for mode in ("now", "forecast")]
+    assert starts == [[0], [50]]

@@ -184,3 +184,17 @@ def test_demand_leaves_out_what_can_never_be_admitted():
     outcome = outcome_of(queue("q", 4), running("q/old", 4), job("q/a", 2, at=1), job("q/huge", 500, at=1))
     (standing,) = standings(outcome.simulation.home, outcome.reasons.causes)
     assert (standing.waiting, standing.waiting_workloads) == (2, 1)
+
+
+def test_lifting_a_gate_does_not_help_what_is_too_large():
+    gate = {"annotations": {"kueue.x-k8s.io/admission-gated-by": "example.com/gate"}}
+    result = simulate(queue("q", 4), job("q/fits", 4, meta=gate), job("q/huge", 5, meta=gate))
+    assert [result[name].reason.never for name in ("fits", "huge")] == [False, True]
+
+
+def test_only_a_head_that_wants_the_same_flavor_is_named_as_holding_room():
+    heads = queue("a", {"x": 4}, cohort="c", strict=True) + queue("b", {"y": 4}, cohort="c", strict=True)
+    guests = running("guest/on-x", on="x") + running("guest/on-y", on="y")
+    work = job("a/wants-x", 4, at=1) + job("b/wants-y", 4, at=2) + job("guest/new", on="y", at=3)
+    reason = simulate(heads, queue("guest", {"x": 0, "y": 0}, cohort="c"), guests, work)["new"].reason
+    assert (reason.code, reason.blockedBy) == ("RoomHeld", "b/wants-y")

@@ -122,3 +122,18 @@ def test_a_workload_that_may_shrink_would_rather_preempt(count, least, victims, 
     result = simulate(queue("a", 4, preemption=OWN), running("a/low", 3), new)
     counts = [each["podSets"]["main"]["count"] for each in result["new"].admissions]
     assert (result.victims_of("a/new"), counts) == (victims, [admitted] if admitted else [])
+
+
+def test_of_two_heads_that_choose_the_same_victim_only_the_first_evicts_it():
+    owners = queue("a", 1, cohort="c", preemption=ANY) + queue("b", 1, cohort="c", preemption=ANY)
+    work = running("guest/wide", 2), job("a/first", at=1), job("b/second", at=2)
+    result = simulate(owners, queue("guest", 0, cohort="c"), *work)
+    assert (result.victims_of("a/first"), result.named("running")) == ({"wide"}, {"first", "second"})
+
+
+@pytest.mark.parametrize(("strict", "first"), [(False, "preemptor"), (True, "huge")])
+def test_a_preemptor_that_lost_the_room_stays_first_unless_the_queue_is_strict(strict, first):
+    a = queue("a", 0, cohort="c", strict=strict, preemption=while_borrowing())
+    work = job("a/low"), job("b/owner", at=1, priority=9), job("a/preemptor", at=2, priority=1)
+    result = replay(a, queue("b", 1, cohort="c"), *work, job("a/huge", 9, at=3, priority=5), horizon=5)
+    assert (result.named("running"), result[first].position) == ({"owner"}, 0)

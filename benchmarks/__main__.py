@@ -45,7 +45,8 @@ def time_one_size(workloads: int, asked: argparse.Namespace, measures: list[gaps
     slow = (each for each in measures if each.size and each.seconds(asked.clock) > asked.limit / 5)
     hopeless = {(each.interface, each.name) for each in slow if workloads >= 10 * each.size}
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder = Path(asked.keep or stack.enter_context(tempfile.TemporaryDirectory()), str(workloads))
+        folder.mkdir(parents=True)
         metered = {"DJANGO_SETTINGS_MODULE": "benchmarks.settings", "PYTHONPATH": str(ROOT)}
         server = Server(folder / "server", **metered)
         del server.environment["KUEUEUI_WORKER_SLOTS"]  # as many as by default
@@ -71,6 +72,7 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=60, metavar="SECONDS", help="for each measure (default: 60)")
     parser.add_argument("--clock", choices=["wall", "cpu"], default="wall", help="cpu suits a busy machine")
     parser.add_argument("--no-browser", action="store_true")
+    parser.add_argument("--keep", type=os.path.abspath, metavar="FOLDER", help="leave the inputs and databases there")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every measure and gap there")
     asked, measures = parser.parse_args(), list[gaps.Measure]()
 

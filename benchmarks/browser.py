@@ -1,5 +1,6 @@
 """Times in Chromium, by the browser's own clock, so that Playwright's checks do not count."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.gaps import Measure
+from benchmarks.usage import Usage
 from tests.support.server import Server
 
 CHARTS = "[...document.querySelectorAll('[data-chart]')]"
@@ -28,8 +30,11 @@ class Browser:
 
     def draw(self, address: str, measure: Measure) -> Measure:
         """Until the first chart and all those in view are drawn."""
+        usage = Usage(os.getpid())
         html = self.page.goto(address, wait_until="commit").text()
         measure.wall = self.page.wait_for_function(f"() => {DRAWN} && performance.now()").json_value() / 1000
+        usage.look()
+        measure.cpu = usage.cpu  # the server's too
         measure.chart_bytes = sum(
             len(each.partition("</script>")[0].encode()) for each in html.split("data-chart>")[1:]
         )

@@ -22,6 +22,7 @@ class Measure:
     queries: int | None = None  # of the first view
     chart_bytes: int | None = None
     over_limit: bool = False  # the times are then the limit
+    loops: bool = False  # a run was cut short by a preemption loop
     missing: str = ""  # why there is no figure
 
     def seconds(self, clock: str) -> float:
@@ -78,8 +79,10 @@ def report(measures: list[Measure], clock: str) -> Iterator[str]:
     sizes, by_name = sorted({each.size for each in measures}), dict[str, dict[int, str]]()
     for each in measures:
         if each.interface in ("work", "command") and not each.missing:
-            cost = f"{each.seconds(clock):.2f} s {each.mib or 0:5.0f} MiB"
+            cost = f"{each.seconds(clock):.2f} s {each.mib or 0:5.0f} MiB" + "*" * each.loops
             by_name.setdefault(f"{each.interface:8}{each.name}", {})[each.size] = "over" if each.over_limit else cost
     yield "\n" + "".join(f"{size or 'capture':>19}" for size in sizes)
     for name, costs in by_name.items():
         yield "".join(f"{costs.get(size, '-'):>19}" for size in sizes) + f"  {name}"
+    if any(each.loops for each in measures):
+        yield "* A run was cut short by a preemption loop."

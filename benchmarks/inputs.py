@@ -18,7 +18,7 @@ import yaml
 from benchmarks import stress_inputs, training_job
 from queues.manifests.schema.kueue import ORIGIN
 from tests import builders as b
-from tests.fleets.karmada import binding, member
+from tests.fleets.karmada import binding, member, propagated
 
 ROOT = Path(__file__).parent.parent
 Objects = list[dict[str, Any]]
@@ -62,7 +62,8 @@ def queues(count: int, gpus: int = GPUS_A_FLAVOR, **more: object) -> Objects:
         preemption = stress_inputs.RECLAIMING if cohort % 2 else stress_inputs.PREEMPTING
         spec = {"resourceGroups": groups, "preemption": preemption, **more}
         if place == 0:
-            spec["admissionScope"] = {"admissionMode": "UsageBasedAdmissionFairSharing"}
+            # Kueue would preempt in a circle here.
+            spec |= {"admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}, "preemption": {}}
             objects += b.flat(b.local_queue(f"team-{team}-{each}", f"team-{team}") for each in range(SHARERS))
         objects += b.queue(f"team-{team}", 0, cohort=f"org-{cohort}", strict=team % 7 == 3, **spec)
     return list({json.dumps([each["kind"], each.get("metadata")]): each for each in objects}.values())
@@ -215,15 +216,21 @@ class Generated(Capture):
         return folder
 
     def karmada(self) -> Path:
-        """A binding for every ten workloads, on 20 members. No two ask for the same."""
+        """A binding for every ten workloads, no two alike, and a policy for every ten bindings, on 20 members."""
         rng, objects = random.Random(self.seed), []
         for index in range(20):
             cpus = rng.randint(500, 4000)
             objects += member(f"member-{index}", cpus, 4 * cpus, {"region": f"region-{index % 5}"})
-        for index in range(self.count // 10):
-            request = {"cpu": f"{rng.randint(100, 4000)}m", "memory": f"{rng.randint(128, 16384)}Mi"}
-            placement = {"replicaScheduling": rng.choice(STRATEGIES), "spreadConstraints": SPREAD * (index % 5 == 0)}
-            objects += binding(f"app-{index}", rng.randint(1, 60), placement, request=request)
+        for policy in range(self.count // 100):
+            placement = {"replicaScheduling": rng.choice(STRATEGIES), "spreadConstraints": SPREAD * (policy % 5 == 0)}
+            apps = [f"app-{policy}-{index}" for index in range(10)]
+            selectors = [{"apiVersion": "apps/v1", "kind": "Deployment", "name": name} for name in apps]
+            objects += propagated(f"policy-{policy}", 0, placement)[1:]
+            objects[-1]["spec"]["resourceSelectors"] = selectors
+            for name in apps:
+                request = {"cpu": f"{rng.randint(100, 4000)}m", "memory": f"{rng.randint(128, 16384)}Mi"}
+                objects += binding(name, rng.randint(1, 60), placement, request=request)
+                objects[-1]["metadata"]["annotations"]["propagationpolicy.karmada.io/name"] = f"policy-{policy}"
         return write(self.folder / "karmada.json", objects)
 
     def _waiter(self) -> Job:

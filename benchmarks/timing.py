@@ -152,7 +152,7 @@ class Bench:
 
     def work(self, step: Work, measure: Measure) -> None:
         address, body, errors = self.fill(step.address), self.fill(step.body), self.errors()
-        usage = Usage(self.server.process.pid)
+        loops, usage = self.loops(), Usage(self.server.process.pid)
         answer = self.request(address, body)
         given = json.loads(answer.body).get("id") if step.gives else None
         opens = "files" in body
@@ -164,7 +164,7 @@ class Bench:
         if failures := self.errors() - errors:
             raise NotMeasured(f"failed: {failures.pop()[-1]}")
         self.cost(measure, usage)
-        self.blanks[step.gives] = given
+        measure.loops, self.blanks[step.gives] = bool(self.loops() - loops), given
 
     def command(self, step: Command, measure: Measure) -> None:
         """The median run. One that takes over two seconds is not repeated."""
@@ -203,6 +203,9 @@ class Bench:
     def errors(self) -> set[tuple[str, int, str]]:
         failed = (f"SELECT '{table}', id, error FROM {table} WHERE error != ''" for table in JOB_TABLES)
         return set(rows(self.server, " UNION ".join(failed)))
+
+    def loops(self) -> set[tuple[int]]:
+        return set(rows(self.server, "SELECT id FROM dispatch_run WHERE json_extract(summary, '$.livelock')"))
 
     def stop_work(self) -> None:
         """Cancel what is queued, and wait until the workers have noticed."""

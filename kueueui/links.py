@@ -1,6 +1,10 @@
 """The address of each object's page. Templates use these through `{% load links %}`."""
 
+from functools import lru_cache
+from urllib.parse import quote
+
 from django.urls import reverse
+from django.utils.http import RFC3986_SUBDELIMS
 
 from queues.models import Snapshot
 
@@ -14,6 +18,12 @@ PAGES = {
 }
 
 
+@lru_cache(maxsize=1024)
+def _folder(kind: str, snapshot: int, cluster: str) -> str:
+    """A heat map links to thousands of objects, and `reverse` for each would take a third of its page's time."""
+    return reverse(PAGES[kind], args=[snapshot, cluster, "-"]).removesuffix("-/")
+
+
 class Links:
     """Where `cluster` is None or empty it is the snapshot's only cluster, or its manager."""
 
@@ -25,7 +35,8 @@ class Links:
         """`names` is a name, a namespace and a name, or one `namespace/name`. Empty where there is no such page."""
         if kind not in PAGES or not all(names):
             return ""
-        return reverse(PAGES[kind], args=[self.snapshot, cluster or self.home, "/".join(map(str, names))])
+        name = quote("/".join(map(str, names)), safe=f"{RFC3986_SUBDELIMS}/~:@")
+        return f"{_folder(kind, self.snapshot, cluster or self.home)}{name}/"
 
     def workload(self, cluster: str | None, *names: str | None) -> str:
         return self.to("Workload", cluster, *names)

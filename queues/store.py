@@ -3,7 +3,7 @@
 import gc
 import hashlib
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -27,6 +27,9 @@ class Key(NamedTuple):
     kind: str
     namespace: str
     name: str
+
+
+_key_decoder = msgspec.json.Decoder(Key)
 
 
 @dataclass
@@ -88,18 +91,32 @@ def make_room() -> None:
 
 def find(snapshot: Snapshot, key: Key) -> dict[str, Any] | None:
     """One object, for the price of the index and one chunk."""
-    index = b"\n" + snapshot.blobs.get(name=INDEX).content()
-    offset = index.find(b"\n" + msgspec.json.encode(key) + b"\n")
-    return read(snapshot, [index.count(b"\n", 0, offset)])[0][1] if offset >= 0 else None
+    lines, line = _index(snapshot), msgspec.json.encode(key)
+    return read(snapshot, [lines.index(line)])[0][1] if line in lines else None
 
 
-def keys(snapshot: Snapshot) -> list[Key]:
-    return msgspec.json.Decoder(Key).decode_lines(snapshot.blobs.get(name=INDEX).content())
+def keys(snapshot: Snapshot, kinds: Collection[str] | None = None) -> list[Key]:
+    lines = _index(snapshot)
+    return [_key_decoder.decode(lines[position]) for position in _positions(snapshot, lines, kinds)]
 
 
 def documents(snapshot: Snapshot, kinds: Collection[str]) -> list[tuple[str, dict[str, Any]]]:
     """Every object of some kinds, with its cluster. Only the chunks that hold one are read."""
-    return read(snapshot, [position for position, key in enumerate(keys(snapshot)) if key.kind in kinds])
+    return read(snapshot, [*_positions(snapshot, _index(snapshot), kinds)])
+
+
+def _index(snapshot: Snapshot) -> list[bytes]:
+    return snapshot.blobs.get(name=INDEX).content().splitlines()
+
+
+def _positions(snapshot: Snapshot, lines: list[bytes], kinds: Collection[str] | None) -> Iterator[int]:
+    """A cluster's objects of one kind are stored together, so the first line of each such stretch tells all."""
+    end = 0
+    while end < len(lines):
+        first = _key_decoder.decode(lines[end])
+        start, end = end, end + snapshot.kept[first.cluster][first.kind]
+        if kinds is None or first.kind in kinds:
+            yield from range(start, end)
 
 
 def read(snapshot: Snapshot, positions: list[int]) -> list[tuple[str, dict[str, Any]]]:

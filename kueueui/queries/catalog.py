@@ -90,9 +90,11 @@ class Catalog:
     def _list(self, rows: pl.DataFrame, search: str, sort: str, **filters: str) -> Listing:
         return Listing(rows, self.query, search=search.split(), filters=_CLUSTER | filters, sort=sort)
 
-    def workloads(self, where: pl.Expr = EVERY, sort: str = _IN_QUEUE_ORDER) -> Listing:
+    def workloads(self, where: pl.Expr | None = None, sort: str = _IN_QUEUE_ORDER) -> Listing:
         """By `state`, `why`, `cluster_queue`, `namespace`, `flavors` or `cluster`. `q` also finds jobs and pods."""
-        return self._workload_list(self.derived(inventory.workloads, self.resource).filter(where), sort)
+        if where is None:
+            return self._workload_list(self.derived(inventory.workloads, self.resource), sort)
+        return self._workload_list(inventory.workloads(self.table, self.resource, where), sort)
 
     def workloads_of_queue(self, cluster: str, name: str) -> Listing:
         return self._workload_list(self.derived(inventory.queue_workloads, self.resource, cluster, name))
@@ -157,8 +159,10 @@ class Catalog:
 
     def admissions(self, workload: Row) -> list[Row]:
         """Its reservations on every cluster, oldest first."""
-        flavors = self.table("grants").group_by("grant").agg(flavors=pl.col("flavor").unique(maintain_order=True))
-        own = self.table("admissions").filter(workload=workload["id"]).join(flavors, on="grant", how="left")
+        own = self.table("admissions").filter(workload=workload["id"])
+        grants = self.table("grants").filter(pl.col("grant").is_in(own["grant"].implode()))
+        flavors = grants.group_by("grant").agg(flavors=pl.col("flavor").unique(maintain_order=True))
+        own = own.join(flavors, on="grant", how="left")
         keys = self.table("workloads").select("namespace", "name").select(pl.all().gather(own["preempted_by"]))
         own = own.with_columns(keys.select(preempted_by=pl.concat_str(pl.all(), separator="/")))
         return own.drop("workload", "grant").sort("reserved_at", "is_copy", "cluster").to_dicts()

@@ -10,6 +10,7 @@ A template takes `listing`: it includes fragments/list_controls.html, heads colu
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from io import BytesIO
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -18,6 +19,8 @@ from django.http import HttpResponse, QueryDict
 from django.utils.http import content_disposition_header
 
 MOST_CHOICES = 60
+_ROW = "_row"
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
 
 
 class Filter(NamedTuple):
@@ -59,7 +62,7 @@ class Listing:
     @cached_property
     def matching(self) -> pl.DataFrame:
         """Every row that passes, in order."""
-        return self.table[self._order]
+        return self._in_order()
 
     @cached_property
     def unordered(self) -> pl.DataFrame:
@@ -76,19 +79,26 @@ class Listing:
             yield pl.any_horizontal(found)
 
     @cached_property
-    def _order(self) -> pl.Series:
-        """Row numbers, so that a page gathers only its own rows of a wide table."""
-        rows = self.table.lazy().with_row_index("_row").filter(pl.lit(True), *self._conditions())
-        if keys := {key.removeprefix("-"): key.startswith("-") for key in self.sort.split(",") if key}:
-            rows = rows.sort(list(keys), descending=list(keys.values()), nulls_last=True, maintain_order=True)
-        return rows.select("_row").collect().to_series()
+    def _passing(self) -> pl.DataFrame:
+        """Row numbers and what they are sorted by, so that a page gathers only its own rows of a wide table."""
+        rows = self.table.lazy().with_row_index(_ROW).filter(pl.lit(True), *self._conditions())
+        return rows.select(*self._keys).collect()
+
+    @cached_property
+    def _keys(self) -> dict[str, bool]:
+        """Whether each descends. With the row number last, Polars need not be stable, and sorts only up to the page."""
+        return {key.removeprefix("-"): key.startswith("-") for key in [*self.sort.split(","), _ROW] if key}
+
+    def _in_order(self, start: int = 0, length: int | None = None) -> pl.DataFrame:
+        rows = self._passing.lazy().sort(list(self._keys), descending=list(self._keys.values()), nulls_last=True)
+        return self.table[rows.slice(start, length).select(_ROW).collect().to_series()]
 
     @property
     def count(self) -> int:
-        return len(self._order)
+        return self._passing.height
 
     def slice(self, start: int, length: int) -> list[dict[str, Any]]:
-        return self.table[self._order.slice(start, length)].to_dicts()
+        return self._in_order(start, length).to_dicts()
 
     @cached_property
     def page(self) -> Page[int]:
@@ -117,6 +127,8 @@ class Listing:
 def csv_response(table: pl.DataFrame, name: str) -> HttpResponse:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     flat = table.with_columns(pl.col(pl.List(pl.String)).list.join(" "))
-    safe = flat.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])", "'$1"))
+    # Looking is several times quicker than replacing, and few columns need it.
+    risky = [each.name for each in flat.select(pl.col(pl.String).str.contains(_FORMULA).any()) if each.item()]
+    flat.with_columns(pl.col(risky).str.replace(_FORMULA, "'$1")).write_csv(text := BytesIO())
     disposition = content_disposition_header(as_attachment=True, filename=f"{name}.csv")
-    return HttpResponse(safe.write_csv(), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})
+    return HttpResponse(text.getvalue(), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})

@@ -73,6 +73,7 @@ def _in_cluster(table: Tables, own: dict[str, Any], cluster: str, reason: Reason
         return
     tree = _Tree(table, cluster, str(name))
     holding = _holding(table, own, cluster, list(tree.queues))
+    tree.grants = tree.grants.filter(pl.col("grant").is_in(holding["grant"].implode()))
     for flavor in flavors:
         choice = _choice(verdicts, flavor)
         request = tree.request(choice)
@@ -83,7 +84,7 @@ def _in_cluster(table: Tables, own: dict[str, Any], cluster: str, reason: Reason
         if not resources:
             continue
         rank = {name: n for n, name in enumerate(resources)}
-        amounts = table("grants").filter(pl.col("resource").is_in(list(rank)), flavor=flavor)
+        amounts = tree.grants.filter(pl.col("resource").is_in(list(rank)), flavor=flavor)
         first = (
             amounts.filter(pl.col("amount") > 0)
             .sort(pl.col("resource").replace_strict(rank))
@@ -123,13 +124,9 @@ def _choice(verdicts: list[FlavorVerdict], flavor: str) -> list[FlavorVerdict]:
 
 
 def _holding(table: Tables, own: dict[str, Any], cluster: str, queues: list[str]) -> pl.DataFrame:
-    held = (
-        table("admissions")
-        .lazy()
-        .filter(pl.col("until").is_null(), pl.col("cluster_queue").is_in(queues), cluster=cluster)
-    )
+    held = table("admissions").filter(pl.col("until").is_null(), pl.col("cluster_queue").is_in(queues), cluster=cluster)
     others = (
-        table("workloads")
+        table("workloads")[held["workload"].unique()]
         .lazy()
         .select(
             "namespace",
@@ -141,7 +138,7 @@ def _holding(table: Tables, own: dict[str, Any], cluster: str, queues: list[str]
             same_local_queue=(pl.col("namespace") == own["namespace"]) & (pl.col("local_queue") == own["local_queue"]),
         )
     )
-    return held.join(others, on="workload").collect()
+    return held.lazy().join(others, on="workload").collect()
 
 
 class _Tree:

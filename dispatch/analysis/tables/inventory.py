@@ -49,20 +49,19 @@ def reasons(table: Tables) -> pl.DataFrame:
 
 def workloads(table: Tables, resource: str, where: pl.Expr | None = None) -> pl.DataFrame:
     """`flavors` are those it holds or held, or could use if it is pending. `where` reads the stored table."""
-    stored = table("workloads").lazy()
-    amounts = table("demands").lazy().filter(resource=resource).select("demand", "amount")
+    stored = table("workloads") if where is None else table("workloads").filter(where)
+    amounts = table("demands").filter(resource=resource)
     flavors = pl.when(state=PENDING).then("eligible").otherwise("flavors")
+    # No join, which would copy every column.
+    why = reasons(table).drop("reason", "json").select(pl.all().gather(stored["reason"]))
     return (
-        (stored if where is None else stored.filter(where))
-        .join(reasons(table).lazy().drop("json"), on="reason", how="left", maintain_order="left")
-        .join(amounts, on="demand", how="left", maintain_order="left")
+        stored.hstack(why)
         .with_columns(
-            pl.col("amount").fill_null(0),
             pl.col("state").cast(_STATES),
             flavors=flavors.replace("", None).str.split(" ").fill_null([]),
+            amount=pl.col("demand").replace_strict(amounts["demand"], amounts["amount"], default=0.0),
         )
         .drop("eligible", "demand", "reason")
-        .collect()
     )
 
 

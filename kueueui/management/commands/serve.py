@@ -1,3 +1,4 @@
+import gc
 import socket
 import threading
 from argparse import ArgumentParser
@@ -54,6 +55,7 @@ class Command(DatabaseCommand):
             link = None if no_link else credentials.issue_link(credentials.owner(), url)
             self.check()  # also loads every view, so that the first request does not
             load_engine()
+            gc.freeze()  # or a full collection walks through all that code, in the middle of some request
             supervisor.wait_until_warm()
             threading.Thread(target=server.run, name="web", daemon=True).start()
             self.stdout.write("KueueUI is running. Ctrl-C stops it.")

@@ -59,7 +59,7 @@ def time_one_size(workloads: int, asked: argparse.Namespace, measures: list[gaps
             if asked.only.search(" ".join(name_of(step))):
                 bench.run(step)
         if chromium and not workloads and asked.only.search("browser"):
-            for measure in chromium.first_visit(inputs.cluster()):
+            for measure in chromium.clicks(inputs.cluster()):
                 record(measure)
 
 

@@ -18,6 +18,7 @@ DRAWN = (
     f"document.readyState != 'loading' && {CHARTS}.every((chart, index) => 'drawn' in chart.dataset"
     " || (index && chart.getBoundingClientRect().top > innerHeight))"
 )
+ALL_DRAWN = f"() => document.readyState == 'complete' && {CHARTS}.every((chart) => 'drawn' in chart.dataset)"
 CLICKS = {
     "upload to overview": ("#import", "button[name=preset]"),
     "one click to a verdict": ("button[name=preset]", ".verdict"),
@@ -26,10 +27,11 @@ CLICKS = {
 
 class Browser:
     def __init__(self, page: Page) -> None:
-        self.page = page
+        self.page, self.visits = page, 0
 
     def draw(self, address: str, measure: Measure) -> Measure:
         """Until the first chart and all those in view are drawn."""
+        self.visits += 1
         usage = Usage(os.getpid())
         html = self.page.goto(address, wait_until="commit").text()
         measure.wall = self.page.wait_for_function(f"() => {DRAWN} && performance.now()").json_value() / 1000
@@ -38,10 +40,15 @@ class Browser:
         measure.chart_bytes = sum(
             len(each.partition("</script>")[0].encode()) for each in html.split("data-chart>")[1:]
         )
-        self.page.goto("about:blank")
+        self.page.wait_for_function(ALL_DRAWN)
         return measure
 
-    def first_visit(self, dump: Path) -> Iterator[Measure]:
+    def warm_up(self, address: str, size: int) -> Iterator[Measure]:
+        """Chromium fetches Plotly once, and keeps it compiled from the third visit on."""
+        while self.visits < 3:
+            yield self.draw(address, Measure("browser", f"visit {self.visits + 1} of a new browser", size))
+
+    def clicks(self, dump: Path) -> Iterator[Measure]:
         self.page.goto("/")
         self.page.set_input_files("[name=files]", dump)
         for name, (button, awaited) in CLICKS.items():
@@ -49,7 +56,7 @@ class Browser:
             self.page.locator(button).first.click(no_wait_after=True)
             arrived = f"() => document.querySelector('{awaited}') && Date.now() - sessionStorage.clicked"
             yield Measure("browser", name, 0, wall=self.page.wait_for_function(arrived).json_value() / 1000)
-        self.page.goto("about:blank")
+        self.page.wait_for_function(ALL_DRAWN)
 
 
 @contextmanager

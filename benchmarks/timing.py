@@ -147,6 +147,8 @@ class Bench:
         if isinstance(step, Start):
             self.stop_work()
         elif self.browser and b" data-chart>" in answers[0].body and "?" not in address and "report" not in address:
+            for visit in self.browser.warm_up(address, self.size):
+                self.record(visit)
             self.request("/meter/forget/")
             self.record(self.browser.draw(address, Measure("browser", measure.name, self.size)))
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, is_out_of_reach, scan
+from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, is_lost, is_out_of_reach, is_refused, scan
 from dispatch.core.admission.plans import Grant, Option, Plan, Shape, Step
-from dispatch.core.admission.preemption.candidates import lift, restore
+from dispatch.core.admission.preemption.candidates import beyond_victims, lift, restore
 from dispatch.core.admission.preemption.search import find_victims
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Pair
@@ -34,6 +34,9 @@ class Entry:
     @property
     def holds_room(self) -> bool:
         return self.mode == WAITS and not self.victims and not self.queue.reclaims_any
+
+    def holds_room_of(self, flavors: int) -> bool:
+        return bool(self.grant.flavors & flavors) and self.holds_room
 
 
 def judge(
@@ -115,6 +118,49 @@ def _place(entry: Entry, contested: tuple[Pair, ...]) -> None:
         lift(entry.victims)
         entry.placements = place(requests) or ()
         restore(entry.victims)
+
+
+def is_hopeless(shape: Shape) -> bool:
+    """Whether a try would surely come to nothing, and leave no memory."""
+    if shape.only_step is None:
+        return False
+    for option in shape.only_step.options:
+        root = option.blocked_root
+        if root is None or root.releases != option.blocked_at:
+            for account, amount in option.charges:
+                if is_lost(shape.queue, shape.priority, account, amount):
+                    option.blocked_root, option.blocked_at = account.root, account.root.releases
+                    break
+            else:
+                return False
+    return True
+
+
+def judge_hopeless(workload: Workload, shape: Shape) -> Entry:
+    """`judge` for a hopeless head with no Nodes to fit: it waits for the flavor on which it would borrow the least."""
+    assert shape.only_step
+    queue, best, least, highest = shape.queue, None, 0, 0
+    for option in shape.only_step.options:
+        lost = doubtful = fitting = -1  # the highest borrow level of each kind of amount
+        for account, amount in option.charges:
+            level = account.borrow_level(amount)
+            if not amount or account.has_room(amount):
+                fitting = level if level > fitting else fitting
+            elif is_refused(queue, account, amount):
+                break
+            elif level > lost and beyond_victims(queue, shape.priority, account, amount):
+                lost = level
+            elif level > doubtful:
+                doubtful = level
+        else:
+            if doubtful > lost:
+                return judge(workload, shape)  # only a search for victims can tell its level
+            if best is None or lost < least:
+                best, least, highest = option, lost, max(lost, fitting)
+    if best is None:
+        return Entry(workload, queue, shape.plan.grant(()), REFUSED, 0, None)
+    grant = best.grant = best.grant or shape.plan.grant((best,))
+    return Entry(workload, queue, grant, WAITS, highest, None) if grant.to_place == () else judge(workload, shape)
 
 
 def judge_quickly(workload: Workload, shape: Shape, step: Step) -> Entry | None:

@@ -4,18 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 
-from dispatch.core.admission.assignment import Entry, judge, judge_quickly
+from dispatch.core.admission.assignment import Entry, judge, judge_hopeless, judge_quickly
 from dispatch.core.admission.flavors import FITS, WAITS
+from dispatch.core.admission.lines import ALL
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.preemption.candidates import lift, restore
 from dispatch.core.admission.queues import ClusterQueue, Rules, Tree
 from dispatch.core.admission.quota import Charges, charge, fit, refund
 from dispatch.core.admission.topology.domains import Placement
-from dispatch.core.admission.tournament import classical_order, tournament
+from dispatch.core.admission.tournament import classical_order, classical_place, tournament
 from dispatch.core.admission.workload import Admission, Memory, Workload
 
-# After this many cycles that only park heads, it pays to ask whether all the rest would too.
-BARREN_CYCLES = 6
+# Once about this many more cycles have lately been barren than not, it pays to ask how many will be before running one.
+BARREN_CYCLES = 4
+_MOST_BARREN = 32
 
 
 @dataclass(slots=True, eq=False)
@@ -29,15 +31,15 @@ class Arena:
     keeps_order: bool
     offering: dict[ClusterQueue, None] = field(default_factory=dict)  # the queues that may have a head
     woken: bool = False
-    barren: int = 0  # cycles in a row that only parked hopeless heads
-    hopeful: ClusterQueue | None = None
+    barren: int = 0  # how many more of the latest cycles only parked heads than did not
+    hopeful: ClusterQueue | None = None  # the queue that last had a chance
 
 
 @dataclass(slots=True)
 class Decisions:
     """What a cycle came to. The entries reserved are already charged."""
 
-    number: int  # of the last cycle, where those that could only park heads were taken along
+    number: int  # of the last, where it stands for several that only parked heads
     reserved: list[Entry]
     victims: dict[Admission, Workload]  # each with its preemptor
     memories: dict[Workload, Memory]  # with which its heads ended
@@ -47,6 +49,13 @@ class Decisions:
 
 
 def run_cycle(arena: Arena, number: int) -> Decisions:
+    if arena.woken:
+        arena.woken = False
+        for tree in arena.trees:
+            arena.offering.update(tree.waiting)
+    if arena.barren >= BARREN_CYCLES and arena.rules.shortcuts and (passed := _pass_barren_cycles(arena)):
+        arena.barren = min(arena.barren + passed - 1, _MOST_BARREN)
+        return Decisions(number + passed - 1, [], {}, {}, heads=passed, parked=True)
     decisions = Decisions(number, [], {}, {})
     entries, hopeless = _judge_heads(arena, decisions)
     if entries:
@@ -57,28 +66,30 @@ def run_cycle(arena: Arena, number: int) -> Decisions:
     for head, shape in hopeless:
         if shape.queue.line.park(head):
             decisions.parked = True
-    arena.barren = arena.barren + 1 if decisions.parked and decisions.heads == len(hopeless) else 0
-    if arena.barren >= BARREN_CYCLES and _all_hopeless(arena):
-        decisions.number += max(queue.line.park_the_rest() for queue in arena.offering)
+    if decisions.parked and not decisions.reserved:
+        arena.barren += arena.barren < _MOST_BARREN
+    else:
+        arena.barren -= arena.barren > 0
     return decisions
 
 
-def _all_hopeless(arena: Arena) -> bool:
-    """A queue that has a chance is asked first the next time, since it mostly still has."""
-    if arena.hopeful and not arena.hopeful.line.is_hopeless():
-        return False
-    arena.hopeful = next((queue for queue in arena.offering if not queue.line.is_hopeless()), None)
-    return arena.hopeful is None
+def _pass_barren_cycles(arena: Arena) -> int:
+    """Up to the first in which some head has a chance. Who had one last is asked first, since it mostly still has."""
+    if arena.hopeful and arena.hopeful in arena.offering and not arena.hopeful.line.hopeless_heads():
+        return 0
+    fewest = ALL
+    for queue in arena.offering:
+        if (cycles := queue.line.hopeless_heads()) < fewest:
+            fewest, arena.hopeful = cycles, queue
+            if not cycles:
+                return 0
+    return max((queue.line.pass_over(fewest) for queue in arena.offering), default=0)
 
 
 def _judge_heads(arena: Arena, decisions: Decisions) -> tuple[list[Entry], list[tuple[Workload, Shape]]]:
     """Each against the same usage. A hopeless head is not judged in full unless it turns out to matter to another."""
     entries, hopeless = [], []
     offering, plain = arena.offering, not arena.has_topology
-    if arena.woken:
-        arena.woken = False
-        for tree in arena.trees:
-            offering.update(tree.waiting)
     for queue in list(offering):
         line = queue.line
         head = line.head()
@@ -125,6 +136,10 @@ def _handle(
         unhandled.discard(entry)
         if not unhandled:
             break
+        if entry.mode == WAITS and hopeless and not scratch.victims and _have_lost(unhandled):
+            for loser in unhandled:
+                scratch.handle(loser)
+            break
         if scratch.lifted and arena.rules.fair_strategies:
             scratch.restore_victims()
     if scratch.claims:
@@ -141,23 +156,49 @@ def _in_order(
         overlap = overlap or bool(wanted & actor.grant.flavors or actor.victims)
         wanted |= actor.grant.flavors
     may_hold = [
-        judge(head, shape)
+        (head, shape)
         for head, shape in hopeless
         if shape.only_step and shape.only_step.flavors & wanted and not shape.queue.reclaims_any
     ]
-    holders = [
-        entry
-        for entry in entries + may_hold
-        if entry.mode == WAITS and entry.grant.flavors & wanted and entry.holds_room
-    ]
-    if not holders and len(actors) == 1:
+    holders = [entry for entry in entries if entry.holds_room_of(wanted)]
+    if not holders and not may_hold and len(actors) == 1:
         return actors
     if not arena.rules.fair_strategies:
-        return classical_order(actors + holders)
-    if not holders and not overlap and not arena.keeps_order:
+        return _classical_order(actors, holders, may_hold, wanted)
+    judged = [judge_hopeless(*each) for each in may_hold]
+    is_held = holders or any(entry.holds_room_of(wanted) for entry in judged)
+    if not is_held and (len(actors) == 1 or not (overlap or arena.keeps_order)):
         return actors
-    judged = {entry.queue for entry in may_hold}
-    return _full_order(arena, entries + may_hold + [judge(*each) for each in hopeless if each[1].queue not in judged])
+    done = {entry.queue for entry in judged}
+    return _full_order(
+        arena, entries + judged + [judge_hopeless(*each) for each in hopeless if each[1].queue not in done]
+    )
+
+
+def _classical_order(
+    actors: list[Entry], holders: list[Entry], hopeless: list[tuple[Workload, Shape]], wanted: int
+) -> list[Entry]:
+    """One head that goes before every actor and leaves them no room settles it, so the rest need no judging."""
+    if hopeless:
+        first = min(map(classical_place, actors))
+        for head, shape in sorted(hopeless, key=lambda each: each[0].rank):
+            if (entry := judge_hopeless(head, shape)).holds_room_of(wanted):
+                if classical_place(entry) < first and _crowds_out(entry, actors):
+                    return [entry, *actors]
+                holders.append(entry)
+    return classical_order(actors + holders)
+
+
+def _crowds_out(holder: Entry, actors: list[Entry]) -> bool:
+    charge(room := _room(holder))
+    lost = _have_lost(actors)
+    refund(room)
+    return lost
+
+
+def _have_lost(actors: Iterable[Entry]) -> bool:
+    """Where nobody has victims, later claims can only take more room."""
+    return not any(each.victims or fit(each.grant.request) for each in actors)
 
 
 def _full_order(arena: Arena, entries: list[Entry]) -> Iterable[Entry]:
@@ -265,6 +306,7 @@ def _put_back(entry: Entry, skipped: bool, decisions: Decisions) -> None:
     elif entry.memory and queue.line.remembers_scans:
         head.memory, head.memory_stamp = entry.memory, (decisions.number, queue.generation)
         decisions.memories[head] = entry.memory
+        queue.line.remember(head)
     elif not skipped:
         _park(head, queue, decisions)
 

@@ -121,6 +121,11 @@ def is_out_of_reach(queue: ClusterQueue, priority: int, account: Account, amount
     )
 
 
+def is_lost(queue: ClusterQueue, priority: int, account: Account, amount: int) -> bool:
+    """Whether the amount neither fits nor is within reach. What holds of one amount holds of any larger."""
+    return amount > 0 and not account.has_room(amount) and is_out_of_reach(queue, priority, account, amount)
+
+
 def _level_without(victims: list[Admission], account: Account, amount: int) -> int:
     freed = tuple([each for victim in victims for each in victim.grant.charges if each[0].pair is account.pair])
     refund(freed)

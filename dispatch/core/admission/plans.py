@@ -169,13 +169,12 @@ class Plan:
 class Shape:
     """The look-alikes of one ClusterQueue: equal in priority and in all they ask for."""
 
-    __slots__ = ("_plans", "demand", "failed_at", "only_step", "plan", "priority", "queue", "shrinkable")
+    __slots__ = ("_plans", "demand", "only_step", "plan", "priority", "queue", "shrinkable")
 
     def __init__(self, queue: ClusterQueue, priority: int, demand: Demand) -> None:
         self.queue = queue
         self.priority = priority
         self.demand = demand
-        self.failed_at = -1  # the tree's count of wakes when this shape was last parked
         self.plan = Plan(queue, demand, {pod_set: pod_set.count for pod_set in demand.pod_sets})
         self._plans: dict[int, Plan] = {}
         self.shrinkable = next(

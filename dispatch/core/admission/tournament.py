@@ -8,8 +8,13 @@ from dispatch.core.admission.quota import Node, branches_to, charge, refund
 Claim = tuple[bool, float, int, int, int]
 
 
+def classical_place(entry: Entry) -> tuple[int, int, int, int]:
+    rank = entry.workload.rank
+    return entry.level, rank[0], rank[1], entry.queue.luck
+
+
 def classical_order(entries: list[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda each: (each.level, (rank := each.workload.rank)[0], rank[1], each.queue.luck))
+    return sorted(entries, key=classical_place)
 
 
 def tournament(root: Node, entries: list[Entry]) -> Iterator[Entry]:

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
+from dispatch.core.admission.assignment import is_hopeless
+
 if TYPE_CHECKING:
     from dispatch.core.admission.queues import ClusterQueue
     from dispatch.core.admission.workload import Place, Workload
 
 by_rank = attrgetter("rank")
+ALL = 1 << 62
 
 
 class Line:
@@ -40,12 +43,19 @@ class Line:
         """The head failed and has no flavor left to try. Returns whether it now steps aside until the next wake."""
         return False
 
-    def is_hopeless(self) -> bool:
-        """After a hopeless head was put back: whether every head to come is surely hopeless too, at this usage."""
-        return True
+    def remember(self, head: Workload) -> None:
+        """The head failed, and was given a memory of the flavors that are left to try."""
 
-    def park_the_rest(self) -> int:
-        """Do what the cycles to come would do with a hopeless line, and return how many they would be."""
+    def hopeless_heads(self) -> int:
+        """For how many cycles to come its head is surely hopeless at this usage, or ALL."""
+        head = self.head()
+        if head is None:
+            return ALL
+        plain = not head.flaw and head.memory is None and self.allowed == -1
+        return ALL if plain and head.shape and is_hopeless(head.shape) else 0
+
+    def pass_over(self, cycles: int) -> int:
+        """Do what this many cycles would do with hopeless heads, and return in how many of them one is parked."""
         return 0
 
     def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:

@@ -3,16 +3,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 
-from dispatch.core.admission.lines import Line
-from dispatch.core.admission.lines.smallest import SmallestRequests
+from dispatch.core.admission.assignment import is_hopeless
+from dispatch.core.admission.lines import ALL, Line
+from dispatch.core.admission.lines.sizes import Sizes
 from dispatch.core.admission.lines.strict import is_shut_out
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import Place, Workload
 
-_FOR_EVER = 1 << 62
-# With fewer lanes, trying each costs less than keeping track of the smallest requests.
+# With fewer lanes, looking at each costs less than keeping their sizes.
 LONG_LINE = 24
+_OPEN = bytearray([1])
 _by_place = attrgetter("place")
 
 
@@ -24,11 +25,11 @@ class Lane:
     workloads: list[Workload]
     place: Place  # of the first
     flawed: bool
-    parked_until: int = 0  # a count of the tree's wakes
+    shut_out: bool = False  # no wake brings it back
 
 
 class BestEffortLine(Line):
-    """BestEffortFIFO. Parking marks a shape and waking moves a counter, so neither touches a workload."""
+    """BestEffortFIFO. Parking marks a lane and waking moves a counter, so neither touches a workload."""
 
     has_sticky_head = True
 
@@ -38,10 +39,12 @@ class BestEffortLine(Line):
         self.sticks_first = queue.sharing is None  # a LocalQueue's standing comes before stickiness
         self.by_owner: dict[Shape | Workload | None, Lane] = {}
         self.lanes: list[Lane] = []  # by place
-        self.cursor = 0  # every lane before it is parked
-        self.wakes = 0
+        self.open = bytearray()  # for each lane, 0 if it is parked
+        self.wakes = 0  # the tree's count when `open` was last right
+        self.cursor = 0  # where the last head's lane was
         self.untried_outsiders: list[Lane] = []
-        self.smallest: SmallestRequests | None = None  # kept only while the line is long
+        self.remembering: set[Workload] = set()  # at least those that have a memory
+        self.sizes: Sizes | None = None  # kept only while the line is long
 
     def __iter__(self) -> Iterator[Workload]:
         for lane in self.lanes:
@@ -53,9 +56,7 @@ class BestEffortLine(Line):
         if lane is None:
             assert workload.shape
             lane = self.by_owner[owner] = Lane(workload.shape, [workload], workload.place, bool(workload.flaw))
-            self._file(lane)
-            if self.smallest:
-                self.smallest.add(lane)
+            self._file(lane, 1)
             if workload.flaw and is_shut_out(workload):
                 self.untried_outsiders.append(lane)
                 self._shut_out_look_alikes()
@@ -75,9 +76,9 @@ class BestEffortLine(Line):
             self._unfile(lane)
             del self.by_owner[owner]
             if len(lanes) < LONG_LINE // 2:
-                self.smallest = None
-            elif self.smallest:
-                self.smallest.remove(lane)
+                self.sizes = None
+            if lane.flawed and lane in self.untried_outsiders:
+                self.untried_outsiders.remove(lane)
         elif (
             after <= len(lanes)
             and lanes[after - 1] is lane
@@ -88,7 +89,7 @@ class BestEffortLine(Line):
             self._refile(lane)
 
     def move(self, workload: Workload, place: Place) -> None:
-        lane = self.by_owner[workload if workload.flaw else workload.shape]
+        lane = self._lane_of(workload)
         del lane.workloads[bisect_left(lane.workloads, workload.place, key=_by_place)]
         workload.place = place
         insort(lane.workloads, workload, key=_by_place)
@@ -96,69 +97,63 @@ class BestEffortLine(Line):
 
     def _refile(self, lane: Lane) -> None:
         if lane.place is not lane.workloads[0].place:
-            self._unfile(lane)
+            is_open = self._unfile(lane)
             lane.place = lane.workloads[0].place
-            self._file(lane)
+            self._file(lane, is_open)
 
-    def _file(self, lane: Lane) -> None:
+    def _file(self, lane: Lane, is_open: int) -> None:
         index = bisect_left(self.lanes, lane.place, key=_by_place)
         self.lanes.insert(index, lane)
-        if index < self.cursor:
-            self.cursor = index
+        self.open.insert(index, is_open)
+        if self.sizes:
+            self.sizes.insert(index, lane.shape, lane.flawed)
 
-    def _unfile(self, lane: Lane) -> None:
-        index = bisect_left(self.lanes, lane.place, key=_by_place)
+    def _unfile(self, lane: Lane) -> int:
+        """Returns whether it was open."""
+        index = self._index(lane)
         del self.lanes[index]
-        if index < self.cursor:
-            self.cursor -= 1
+        if self.sizes:
+            self.sizes.remove(index)
+        return self.open.pop(index)
+
+    def _index(self, lane: Lane) -> int:
+        lanes, cursor = self.lanes, self.cursor
+        return (
+            cursor if cursor < len(lanes) and lanes[cursor] is lane else bisect_left(lanes, lane.place, key=_by_place)
+        )
+
+    def _lane_of(self, workload: Workload) -> Lane:
+        return self.by_owner[workload if workload.flaw else workload.shape]
 
     def head(self) -> Workload | None:
+        if self.wakes != self.tree.wakes:
+            self.wakes, self.open = self.tree.wakes, _OPEN * len(self.lanes)
         if self.sticks_first and (sticky := self.queue.sticky) is not None and self.is_ready(sticky):
             return sticky
-        wakes, lanes, index = self.tree.wakes, self.lanes, self.cursor
-        if self.wakes != wakes:
-            self.wakes, index = wakes, 0
-        end = len(lanes)
-        while index < end:
-            lane = lanes[index]
-            if lane.shape.failed_at != wakes and lane.parked_until <= wakes:
+        while (index := self.open.find(1)) >= 0:
+            lane = self.lanes[index]
+            if not lane.flawed or self._is_open(lane):
                 self.cursor = index
                 return lane.workloads[0]
-            index += 1
-        self.cursor = end
+            self.open[index] = 0
         return None
 
-    def is_hopeless(self) -> bool:
-        if self.head() is None:
-            return True
-        if len(self.lanes) < LONG_LINE or not self.sticks_first:
-            return False
-        if self.smallest is None:
-            self.smallest = SmallestRequests(self.queue)
-            for lane in self.lanes:
-                self.smallest.add(lane)
-        return self.smallest.are_out_of_reach() and not any(map(self._is_open, self.smallest.unforeseeable))
-
-    def park_the_rest(self) -> int:
-        wakes, parked = self.tree.wakes, 0
-        for lane in self.lanes[self.cursor :]:
-            if lane.shape.failed_at != wakes and lane.parked_until <= wakes:
-                lane.shape.failed_at, lane.workloads[0].memory = wakes, None
-                parked += 1
-        self.cursor = len(self.lanes)
-        return parked
+    def is_ready(self, workload: Workload) -> bool:
+        return self._is_open(self._lane_of(workload))
 
     def _is_open(self, lane: Lane) -> bool:
-        return lane.shape.failed_at != self.tree.wakes and lane.parked_until <= self.tree.wakes
+        if lane.flawed and (lane.shut_out or self._is_parked(self.by_owner.get(lane.shape))):
+            return False
+        return not self._is_parked(lane)
 
-    def is_ready(self, workload: Workload) -> bool:
-        return self._is_open(self.by_owner[workload if workload.flaw else workload.shape])
+    def _is_parked(self, lane: Lane | None) -> bool:
+        return lane is not None and self.wakes == self.tree.wakes and not self.open[self._index(lane)]
 
     def park(self, head: Workload) -> bool:
-        if head.flaw:
-            self.by_owner[head].parked_until = _FOR_EVER if is_shut_out(head) else self.tree.wakes + 1
-        elif head.shape:
-            head.shape.failed_at = self.tree.wakes
+        lane = self.by_owner[head if head.flaw else head.shape]
+        self.open[self._index(lane)] = 0
+        if lane.flawed:
+            lane.shut_out = is_shut_out(head)
         if self.untried_outsiders:
             self._shut_out_look_alikes()
         return True
@@ -166,9 +161,40 @@ class BestEffortLine(Line):
     def _shut_out_look_alikes(self) -> None:
         """An outsider that is parked with its look-alikes misses even its one try."""
         for lane in self.untried_outsiders:
-            if lane.shape.failed_at == self.tree.wakes:
-                lane.parked_until = _FOR_EVER
-        self.untried_outsiders = [lane for lane in self.untried_outsiders if lane.parked_until != _FOR_EVER]
+            lane.shut_out = lane.shut_out or self._is_parked(self.by_owner.get(lane.shape))
+        self.untried_outsiders = [lane for lane in self.untried_outsiders if not lane.shut_out]
+
+    def remember(self, head: Workload) -> None:
+        self.remembering.add(head)
+
+    def hopeless_heads(self) -> int:
+        if self.head() is None:
+            return ALL
+        if self.untried_outsiders or (self.queue.sticky and self.is_ready(self.queue.sticky)):
+            return 0
+        if not self.sizes and len(self.lanes) >= LONG_LINE:
+            self.sizes = Sizes(self.queue)
+            for index, lane in enumerate(self.lanes):
+                self.sizes.insert(index, lane.shape, lane.flawed)
+        doubtful, index = self.sizes.within_reach() if self.sizes else self.open, self.cursor - 1
+        while (index := doubtful.find(1, index + 1)) >= 0:
+            lane = self.lanes[index]
+            if lane.flawed and not self._is_open(lane):
+                self.open[index] = 0
+            elif self.open[index] and (lane.flawed or not is_hopeless(lane.shape)):
+                return self.open.count(1, 0, index)
+        return ALL
+
+    def pass_over(self, cycles: int) -> int:
+        # The first `cycles` ones become noughts.
+        before, self.open = self.open, self.open.replace(b"\1", b"\0", cycles)
+        if self.remembering:
+            self.remembering = {each for each in self.remembering if each.memory}
+            for workload in self.remembering:
+                lane = self._lane_of(workload)
+                if lane.workloads[0] is workload and before[index := self._index(lane)] != self.open[index]:
+                    workload.memory = None
+        return min(cycles, before.count(1))
 
     def blocker(self, workload: Workload, head: Workload | None) -> Workload | None:
         return head if head is not workload and self.is_ready(workload) else None

@@ -66,6 +66,7 @@ class SharedBestEffortLine(BestEffortLine):
         self.sharing = sharing
         self.teams: dict[LocalQueue, dict[Shape | Workload | None, list[Workload]]] = {}
         self.capped: dict[LocalQueue, Workload] = {}  # by whom, when the head was last sought
+        self.has_maximum = any(team.maximum for team in queue.local_queues)
 
     def __iter__(self) -> Iterator[Workload]:
         for look_alikes in self.teams.values():
@@ -112,6 +113,9 @@ class SharedBestEffortLine(BestEffortLine):
             firsts = (lane.workloads[0] for lane in islice(self.lanes, self.cursor + 1, None))
             first = next((each for each in firsts if self.is_ready(each) and self._is_allowed(each)), None)
         return sticky if sticky and (not first or _team(sticky).standing <= _team(first).standing) else first
+
+    def hopeless_heads(self) -> int:
+        return 0 if self.has_maximum else super().hopeless_heads()
 
     def _is_allowed(self, workload: Workload) -> bool:
         team = _team(workload)

@@ -20,7 +20,7 @@ from dispatch.scenarios.arrivals import Arrivals, assume_arrivals
 from dispatch.scenarios.editing import Edited, Frame, apply_scenario
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
-from queues.manifests.kinds import KIND_NAMES
+from queues.manifests.kinds import JOB_KINDS, KIND_NAMES
 from queues.manifests.schema.base import Status
 from queues.manifests.schema.configuration import Controller
 
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from queues.manifests.jobs.reconciling import JobLink
 
 MODELLED_VERSION = "0.19.2"
-_JOB_MODULES = {"batch", "apps", "kubeflow", "ray"}
 _WORKLOADS_BETWEEN_COLLECTIONS = 50_000  # about 200 MB
 _workloads_uncollected = 0
 
@@ -180,7 +179,7 @@ def _arrivals(dump: Dump, options: RunOptions) -> Arrivals | None:
 
 
 def _with_jobs(objects: Objects, edited: Edited | None, links: "dict[tuple[str, str], JobLink]") -> Objects:
-    if not any(kind == "Pod" or KIND_NAMES.get(kind) in _JOB_MODULES for kind in objects.by_kind):
+    if JOB_KINDS.isdisjoint(objects.by_kind):
         return objects
     from queues.manifests.jobs.reconciling import workloads_from_jobs
 

@@ -37,6 +37,8 @@ _KINDS_BY_MODULE = {
     ),
 }
 KIND_NAMES = {name: module for module, names in _KINDS_BY_MODULE.items() for name in names}
+# What may become a Workload, or own what does.
+JOB_KINDS = {"Pod", *(name for module in ("batch", "apps", "kubeflow", "ray") for name in _KINDS_BY_MODULE[module])}
 
 
 def kind_named(name: str) -> type[KubeObject] | None:

@@ -141,9 +141,20 @@ def test_a_workload_is_found_by_its_job_and_a_slip_is_pointed_out():
         fixes_for("a/trian", queue("a", 8), owned)
 
 
-def test_a_large_snapshot_is_searched_in_its_own_cohort_with_the_same_result():
-    others = [job(f"b/other-{n}") for n in range(500)]
-    assert titles(fixes_for("a/next", *FULL, queue("b", 8), *others)) == titles(fixes_for("a/next", *FULL))
+@pytest.mark.parametrize("seed", range(8))
+def test_a_search_in_part_of_a_large_snapshot_gives_the_fixes_of_the_whole(seed, monkeypatch):
+    random, names = Random(seed), "abcdef"
+    within = {"withinClusterQueue": "LowerPriority"}
+    objects = [queue(name, 8, cohort=random.choice(["x", "y", "z", None]), preemption=within) for name in names]
+    objects += [running(f"{name}/done-{n}", runtime=None, until=50 + n) for name in names for n in range(3)]
+    objects += [running(f"{name}/runs", random.randint(1, 8), runtime=None) for name in names]
+    objects += [job(f"{random.choice('ab')}/job-{n}", random.randint(2, 9), at=n, runtime=None) for n in range(8)]
+    objects += [node(f"n{n}", 8) for n in range(4)]
+    waiting = simulate(*objects)[random.choice(sorted(simulate(*objects).named("pending")))]
+    whole = fixes_for(f"{waiting.namespace}/{waiting.name}", *objects)
+    monkeypatch.setattr("dispatch.analysis.fixes.parts.WORTH_NARROWING", 0)
+    assert whole.fixes
+    assert fixes_for(f"{waiting.namespace}/{waiting.name}", *objects) == whole
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -97,6 +97,7 @@ class Spot:
     site: Site
     workload: Workload
     cause: Cause
+    whole: Site | None = None  # where the site is only a part of its cluster
 
     @property
     def queue(self) -> ClusterQueue:
@@ -126,7 +127,7 @@ class Spot:
 Remedy = Callable[[Spot], Iterator[Changes]]
 
 
-def spots_of(outcome: Outcome, site: Site, workload: Workload) -> list[Spot]:
+def spots_of(outcome: Outcome, site: Site, workload: Workload, whole: Site | None = None) -> list[Spot]:
     causes = outcome.reasons.causes
     offer = workload.admission and workload.admission.offer
     copies = [
@@ -134,7 +135,7 @@ def spots_of(outcome: Outcome, site: Site, workload: Workload) -> list[Spot]:
         for name, copy in (offer.copies.items() if offer else ())
         if copy.state == "pending"
     ]
-    return [Spot(outcome, site, workload, causes.of(workload)), *sorted(copies, key=_distance)]
+    return [Spot(outcome, site, workload, causes.of(workload), whole), *sorted(copies, key=_distance)]
 
 
 def _distance(spot: Spot) -> tuple[bool, tuple[int, float]]:

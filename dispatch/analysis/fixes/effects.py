@@ -13,6 +13,7 @@ from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amounts, duration, joined
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import PENDING, RESERVED, RUNNING, Admission, Workload
+from dispatch.core.site import Site
 from queues.manifests.schema.kubernetes import Node
 
 MOST_NAMED = 20
@@ -49,13 +50,12 @@ class Fix(Suggestion):
 
 
 def describe(fixer: Fixer, changes: Changes) -> Fix | None:
-    """None unless a run of the whole snapshot bears it out, and no preemption loop follows."""
-    after, forecast = fixer.run(changes, whole=True), fixer.forecast
-    later = fixer.run(changes, mode=forecast.options.mode)
+    """None unless a run of all that it could touch bears it out, and no preemption loop follows."""
+    after, (forecast, later) = fixer.verify(changes), fixer.forecasts(changes)
     if not fixer.admits(after) or (later.simulation.livelock and not forecast.simulation.livelock):
         return None
     workload, effort = fixer.target(after), max(change.effort for change in changes)
-    before = {(site.name, each.key): each for site, each in fixer.base.workloads()}
+    before = fixer.before
     others = [
         (before[site.name, each.key], each)
         for site, each in after.workloads()
@@ -68,7 +68,7 @@ def describe(fixer: Fixer, changes: Changes) -> Fix | None:
     delays = _delays(forecast, later, {workload.key, *displaced})
     held = workload.admission or workload.admissions[-1]
     held = (held.offer and held.offer.remote) or held
-    hardware, lacking = _hardware(after, held, effort)
+    hardware, lacking = _hardware(after, held, effort, fixer.whole)
     suggestion = suggestion_of(changes, fixer.base)
     return Fix(
         suggestion.title,
@@ -132,7 +132,7 @@ def _delays(before: Outcome, after: Outcome, left_out: set[str]) -> list[Delay]:
     ]
 
 
-def _hardware(outcome: Outcome, held: Admission, effort: Effort) -> tuple[str | None, bool]:
+def _hardware(outcome: Outcome, held: Admission, effort: Effort, whole: Site | None) -> tuple[str | None, bool]:
     site = outcome.simulation.sites[held.queue.rules.cluster]
     if effort == Effort.NODES:
         return "It needs Nodes that the cluster does not have.", True
@@ -141,7 +141,7 @@ def _hardware(outcome: Outcome, held: Admission, effort: Effort) -> tuple[str | 
     if not site.objects.has(Node):
         unknown = "The dump has no Nodes, so whether there is hardware behind the added quota is unknown."
         return unknown if effort == Effort.QUOTA else None, False
-    holders = accounts_by_pair(site)
+    holders = accounts_by_pair(site, whole)
     for flavor in dict.fromkeys(account.pair.flavor for account, _ in held.grant.charges):
         nodes = nodes_of(site, site.cluster.flavors[flavor])
         if not nodes:

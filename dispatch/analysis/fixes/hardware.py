@@ -39,13 +39,14 @@ def runs_here(holder: Node) -> bool:
     return not queues or not all(queue.dispatches for queue in queues)
 
 
-def accounts_by_pair(site: Site) -> dict[Pair, list[Account]]:
-    """The quotas that the ClusterQueues and Cohorts of a cluster state."""
+def accounts_by_pair(site: Site, whole: Site | None = None) -> dict[Pair, list[Account]]:
+    """The quotas that the ClusterQueues and Cohorts of a cluster state. `whole` has those that a part of it lacks."""
+    cluster, rest = site.cluster, (whole or site).cluster
     found: dict[Pair, list[Account]] = {}
-    for holder in (*site.cluster.queues.values(), *site.cluster.cohorts.values()):
+    for holder in (*(rest.queues | cluster.queues).values(), *(rest.cohorts | cluster.cohorts).values()):
         for pair, account in holder.accounts.items():
             if account.nominal or (account.listed and isinstance(holder, ClusterQueue)):
-                found.setdefault(pair, []).append(account)
+                found.setdefault(cluster.pair(pair.flavor, pair.resource), []).append(account)
     return found
 
 

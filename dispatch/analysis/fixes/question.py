@@ -83,7 +83,8 @@ class HowToAdmit(Question, frozen=True):
             return Attempt([], _why_none(base, workload))
         fixer.on_run = lambda: progress(1 - 0.5 ** (next(runs) / _USUAL_RUNS))
         found = [(changes, fix) for changes in fixer.fixes(TACTICS[trial]) if (fix := describe(fixer, changes))]
-        guessed = bool(found) and mostly_guessed(runtime_sources(fixer.forecast), fixer.forecast)
+        forecast = fixer.forecasts([])[0] if found else None
+        guessed = forecast is not None and mostly_guessed(runtime_sources(forecast), forecast)
         return Attempt(
             [Candidate(fix, _amounts(changes)) for changes, fix in found], _why_none(base, workload), guessed
         )

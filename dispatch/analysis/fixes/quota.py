@@ -41,8 +41,9 @@ def _raised_limit(spot: Spot, flavor: str, shortfall: Shortfall) -> Change | Non
 
 
 def move_quota(spot: Spot) -> Iterator[Changes]:
-    for verdict in spot.verdicts(*SHORT):
-        holders = accounts_by_pair(spot.site)
+    verdicts = spot.verdicts(*SHORT)
+    holders = accounts_by_pair(spot.site, spot.whole) if verdicts else {}
+    for verdict in verdicts:
         accounts = [(spot.account(verdict.flavor, each.resource), each) for each in verdict.shortfalls]
         moves = [_moves(spot, account, each, holders[account.pair]) for account, each in accounts]
         if all(moves):

@@ -9,11 +9,12 @@ from msgspec import structs
 
 from dispatch.analysis.fixes import jobs, nodes, policies, quota
 from dispatch.analysis.fixes.changes import Change, Changes, Remedy, drafted, objects_of, spots_of
+from dispatch.analysis.fixes.parts import Parts, Trees, can_narrow
 from dispatch.analysis.fixes.repairs import repair
-from dispatch.analysis.run import Outcome, simulate
+from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.core.admission.workload import FINISHED, PENDING, RESERVED, RUNNING, Workload
 from dispatch.core.site import Site
-from queues.manifests.dump import Dump
+from queues.manifests.decoding import Manifest
 from queues.manifests.errors import InputError
 from queues.manifests.quantities import is_bytes, units_per_whole
 from queues.manifests.reading import from_documents
@@ -45,7 +46,6 @@ _MOST_OPENINGS = 2
 _MOST_STEPS = 24
 # Those ahead in the queue take what is added. After this many steps there are evidently many, and amounts double.
 _PATIENT_STEPS = 6
-_WORTH_NARROWING = 500
 _MIB, _GIB = 2**20, 2**30
 
 
@@ -64,9 +64,11 @@ def is_through(outcome: Outcome, workload: Workload) -> bool:
     return True
 
 
-def openings(outcome: Outcome, site: Site, workload: Workload, tactic: Tactic) -> list[Changes]:
+def openings(
+    outcome: Outcome, site: Site, workload: Workload, tactic: Tactic, whole: Site | None = None
+) -> list[Changes]:
     """What the tactic proposes for the obstacle at hand, untried."""
-    spots = spots_of(outcome, site, workload)
+    spots = spots_of(outcome, site, workload, whole)
     for remedy in tactic:
         if found := list(islice(filter(None, (changes for spot in spots for changes in remedy(spot))), 8)):
             return found
@@ -76,28 +78,56 @@ def openings(outcome: Outcome, site: Site, workload: Workload, tactic: Tactic) -
 class Fixer:
     def __init__(self, base: Outcome, site: Site, workload: Workload) -> None:
         self.base, self.site, self.workload = base, site, workload
-        self.dump = _relevant_part(base, site, workload)
+        self.parts = Parts(base, site, workload) if can_narrow(base) else None
+        self.whole = site if self.parts else None
         self.options = structs.replace(base.options, at=base.taken_at)
         self.on_run: Callable[[], None] = lambda: None
         self._works: dict[Hashable, bool] = {}
         self._minimal: dict[Hashable, Changes] = {}
+        self._forecasts: dict[Trees | None, Outcome] = {}
 
     def fixes(self, tactic: Tactic) -> Iterator[Changes]:
         for opening in openings(self.base, self.site, self.workload, tactic)[:_MOST_OPENINGS]:
             if changes := self._repaired(opening, tactic):
                 yield self._minimised(changes)
 
-    def run(self, changes: Changes, *, whole: bool = False, mode: str = "") -> Outcome:
+    def run(self, changes: Changes) -> Outcome:
         """Raises InputError where the API would refuse the changes."""
+        manifests = self._manifests(changes)
+        return self._run(manifests, self._reached_by(manifests), self.options)
+
+    def verify(self, changes: Changes) -> Outcome:
+        """A run of all that the changes could touch."""
+        manifests = self._manifests(changes)
+        is_enough = self.parts and self.parts.shows_all_of(manifests)
+        return self._run(manifests, self._reached_by(manifests) if is_enough else None, self.options)
+
+    def forecasts(self, changes: Changes) -> tuple[Outcome, Outcome]:
+        """Without the changes, and with them."""
+        manifests, options = self._manifests(changes), self.options
+        trees = self._reached_by(manifests)
+        if options.mode == "now":
+            options = structs.replace(options, mode="forecast")
+        if trees not in self._forecasts:
+            self._forecasts[trees] = self._run([], trees, options)
+        return self._forecasts[trees], self._run(manifests, trees, options) if changes else self._forecasts[trees]
+
+    def _manifests(self, changes: Changes) -> list[Manifest]:
+        return from_documents(drafted(changes, objects_of(self.base)).manifests(), "fix")
+
+    def _reached_by(self, manifests: list[Manifest]) -> Trees | None:
+        return self.parts.reached_by(manifests) if self.parts else None
+
+    def _run(self, manifests: list[Manifest], trees: Trees | None, options: RunOptions) -> Outcome:
         self.on_run()
-        manifests = from_documents(drafted(changes, objects_of(self.base)).manifests(), "fix")
-        options = structs.replace(self.options, mode=mode or self.options.mode)
-        return simulate(self.base.dump if whole else self.dump, [*self.base.scenario, *manifests], options)
+        if self.parts and trees:
+            return self.parts.run(trees, manifests, options)
+        return simulate(self.base.dump, [*self.base.scenario, *manifests], options)
 
     @cached_property
-    def forecast(self) -> Outcome:
-        """With nothing changed."""
-        return self.run([], mode="replay" if self.options.mode == "replay" else "forecast")
+    def before(self) -> dict[tuple[str, str], Workload]:
+        """With nothing changed, by cluster and key."""
+        return {(site.name, each.key): each for site, each in self.base.workloads()}
 
     def target(self, outcome: Outcome) -> Workload:
         return find_in(outcome, self.site.name, self.workload.key)
@@ -128,7 +158,7 @@ class Fixer:
             workload, begun = self.target(outcome), {change.wording for change in changes}
             if outcome.simulation.livelock or workload.state not in (PENDING, RESERVED):
                 return None
-            options = openings(outcome, outcome.simulation.sites[self.site.name], workload, tactic)
+            options = openings(outcome, outcome.simulation.sites[self.site.name], workload, tactic, self.whole)
             # Stay with the flavor, worker or donor that was begun with.
             more = min(options, key=lambda option: option[0].wording not in begun, default=())
             before, changes = changes, _joined(changes, more, doubling=step >= _PATIENT_STEPS)
@@ -182,22 +212,3 @@ def _joined(changes: Changes, more: Changes, *, doubling: bool) -> Changes:
         if earlier is not change:
             joined[change.identity] = replace(earlier, amount=earlier.amount * (1 + doubling) + change.amount)
     return list(joined.values())
-
-
-def _relevant_part(base: Outcome, site: Site, workload: Workload) -> Dump:
-    """A large snapshot without the workloads that cannot meet this one. The last word is a run of the whole."""
-    arenas = site.cluster.arenas
-    if (
-        len(site.workloads) < _WORTH_NARROWING
-        or not workload.shape
-        or base.jobs
-        or base.scenario
-        or base.simulation.fleet
-    ):
-        return base.dump
-    arena, objects = arenas[workload.shape.queue.tree], site.objects.copy()
-    for each in site.workloads:
-        # Those that hold quota stay wherever they are, or it would look idle and be moved.
-        if not each.admission and (not each.shape or arenas[each.shape.queue.tree] is not arena):
-            del objects.by_kind["Workload"][each.namespace, each.name]
-    return Dump({site.name: objects})

@@ -13,7 +13,7 @@ from queues.manifests.dump import Objects
 from queues.manifests.errors import InputError, listing
 from queues.manifests.jobs.building import JOB_UID, Parts, group_parts, parts_of, workload_document, workload_name
 from queues.manifests.jobs.origin import deployment_of, owner_of
-from queues.manifests.kinds import KIND_NAMES
+from queues.manifests.kinds import JOB_KINDS, KIND_NAMES
 from queues.manifests.quantities import parse_duration
 from queues.manifests.schema.annotations import RUNTIME
 from queues.manifests.schema.configuration import Configuration
@@ -27,7 +27,6 @@ _GROUP_NAME = f"{GROUP}/pod-group-name"
 _BUILT_IN_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 # Kueue manages these too, and with them whatever they own.
 _OTHER_PARENTS = ("AppWrapper", "TrainJob", "LeaderWorkerSet", "RayService", "SparkApplication")
-_JOB_MODULES = ("batch", "apps", "kubeflow", "ray")
 
 # A kind, a namespace and a name.
 Key = tuple[str, str, str]
@@ -71,7 +70,7 @@ class _Reconciler:
         self.jobs = {
             (kind, *key): manifests[key]
             for kind, manifests in sorted(objects.by_kind.items())
-            if kind == "Pod" or (KIND_NAMES.get(kind) in _JOB_MODULES and kind != "ReplicaSet")
+            if kind in JOB_KINDS and kind != "ReplicaSet"
             for key in sorted(manifests)
         }
         self.for_karmada = any(KIND_NAMES.get(kind) == "karmada" for kind in objects.by_kind)
@@ -136,7 +135,7 @@ class _Reconciler:
         if parent in self.jobs:
             return parent in self.managed
         # A Deployment's pods are queued one by one, so each can speak for itself.
-        return parent[0] in _OTHER_PARENTS or (KIND_NAMES.get(parent[0]) in _JOB_MODULES and parent[0] != "Deployment")
+        return parent[0] in _OTHER_PARENTS or (parent[0] in JOB_KINDS and parent[0] not in ("Deployment", "Pod"))
 
     def _existing(self, manifest: Manifest, ancestors: list[Key]) -> list[str]:
         """The Workloads that stand for this job already."""

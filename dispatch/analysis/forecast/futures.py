@@ -120,26 +120,26 @@ class Futures:
             each.undisturbed = ends.begun(each.site, each.workload, each.ran_before)
         return waiting
 
+    @collector_paused()  # until the run is out of reach, so that the first, cheap collection frees it
     def sample(self, number: int, progress: Callable[[float], None] | None = None) -> Future:
         """The same number gives the same future, in any process."""
         first = self.outcome.simulation
         random = Random(f"{first.settings.seed}/{number}")
         settings = replace(first.settings, seed=random.getrandbits(32), horizon=self.horizon)
-        with collector_paused():
-            simulation = Simulation(self.clusters, settings, first.changes)
-            twins, luck = {}, {name: past.luck(number, random) for name, past in self.pasts.items()}
-            for name, site in simulation.sites.items():
-                for original, twin in zip(self.live[name], site.workloads, strict=True):
-                    twins[original], twin.runtime = twin, luck[name].runtime(original)
-            for name, past in self.arriving.items():
-                self._await_next(simulation.sites[name], past.arrivals(random), luck[name])
-            followed = [
-                (simulation.sites[each.site.name], twins[each.workload], each.ran_before) for each in self.followed
-            ]
-            simulation.run(progress, until=partial(_all_started, [each[1:] for each in followed]))
-            ends = _Ends(simulation)
-            size = sum(len(site.workloads) for site in simulation.sites.values())
-            return Future([ends.begun(*each) for each in followed], simulation.livelock is not None, size)
+        simulation = Simulation(self.clusters, settings, first.changes)
+        twins, luck = {}, {name: past.luck(number, random) for name, past in self.pasts.items()}
+        for name, site in simulation.sites.items():
+            for original, twin in zip(self.live[name], site.workloads, strict=True):
+                twins[original], twin.runtime = twin, luck[name].runtime(original)
+        for name, past in self.arriving.items():
+            self._await_next(simulation.sites[name], past.arrivals(random), luck[name])
+        followed = [
+            (simulation.sites[each.site.name], twins[each.workload], each.ran_before) for each in self.followed
+        ]
+        simulation.run(progress, until=partial(_all_started, [each[1:] for each in followed]))
+        ends = _Ends(simulation)
+        size = sum(len(site.workloads) for site in simulation.sites.values())
+        return Future([ends.begun(*each) for each in followed], simulation.livelock is not None, size)
 
     def _await_next(self, site: Site, arrivals: Iterator[tuple[int, Workload]], luck: Luck) -> None:
         """Arrivals are made one at a time, since most futures end long before the last."""

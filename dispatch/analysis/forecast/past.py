@@ -64,7 +64,7 @@ class Past:
         self.drift = _LASTING * _drift(records, self.circles)
         latest = [records[-(len(records) // part) :] for part in _ERAS if len(records) >= part * _LEAST_IN_ERA]
         self.eras = [{}, *(_circles(each, _scatter(everyone)) for each in latest if self.drift)]
-        self.kinship: dict[Workload, list[Hashable]] = {}
+        self._asked: dict[tuple[Workload, int], list[Circle]] = {}
 
         begin = max(self.whole_since, -LOOKBACK)
         self.recent = [each for each in site.workloads if each.created >= begin and comes_again(each)]
@@ -84,7 +84,16 @@ class Past:
     def luck(self, number: int, random: Random) -> "Luck":
         """Futures take the eras in turn and lean evenly either way, so that a few of them are a fair sample."""
         lean = _NORMAL.inv_cdf((0.5 + number * _GOLDEN_RATIO) % 1)
-        return Luck(self, random, self.eras[number % len(self.eras)], lean)
+        return Luck(self, random, number % len(self.eras), lean)
+
+    def circles_of(self, workload: Workload, era: int) -> list[Circle]:
+        """Whose runs to draw from, in the order to ask them."""
+        if (workload, era) not in self._asked:
+            keys, records = kinship(workload), (self.eras[era], self.circles)
+            # Closest kin that agree, as a nightly job's do, say more than the latest runs of other work.
+            steady = [found for known in records if (found := known.get(keys[0])) and found.doubt <= _LITTLE_DOUBT]
+            self._asked[workload, era] = steady + [known[key] for known in records for key in keys if key in known]
+        return self._asked[workload, era]
 
     def arrivals(self, random: Random) -> Iterator[tuple[int, Workload]]:
         """For months ahead: a time, and the recorded workload that comes again then.
@@ -108,7 +117,7 @@ class Luck:
 
     past: Past
     random: Random
-    era: Circles
+    era: int
     lean: float  # in standard deviations
 
     def runtime(self, workload: Workload) -> int | None:
@@ -123,11 +132,7 @@ class Luck:
     def _like_its_kin(self, workload: Workload, at_least: int) -> int:
         """A Kaplan-Meier draw: picking a run that has not ended only raises the least that the answer can be."""
         past, random = self.past, self.random
-        keys = past.kinship.get(workload) or past.kinship.setdefault(workload, kinship(workload))
-        records = (self.era, past.circles)
-        # Closest kin that agree, as a nightly job's do, say more than the latest runs of other work.
-        circles = [found for known in records if (found := known.get(keys[0])) and found.doubt <= _LITTLE_DOUBT]
-        circles += [known[key] for known in records for key in keys if key in known]
+        circles = past.circles_of(workload, self.era)
         rank = _NORMAL.cdf(sqrt(past.drift) * self.lean + sqrt(1 - past.drift) * random.gauss())
         while run := self._longer_run(circles, at_least, rank):
             at_least, goes_on = run

@@ -6,7 +6,10 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 
-OFFLINE_COMMANDS = {"simulate", "redact", "collect", "diagnose", "compare", "explain", "advise", "forecast", "backtest"}
+OFFLINE_COMMANDS = {
+    *("simulate", "diagnose", "explain", "forecast", "backtest", "compare", "advise"),
+    *("collect", "redact", "history"),
+}
 ASKING_FOR_HELP = {"help", "-h", "--help", "--version"}
 
 

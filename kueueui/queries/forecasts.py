@@ -12,7 +12,7 @@ from dispatch import series
 from dispatch.analysis.forecast import wording
 from dispatch.analysis.forecast.starts import Forecast, Start
 from dispatch.analysis.history.changes import SETTINGS_KINDS, settings_changes, workload_changes
-from dispatch.analysis.units import counted, duration, joined
+from dispatch.analysis.history.wording import change_counts, trend, what_changed
 from dispatch.forecasts import starts_table
 from kueueui.queries.listing import Listing
 from queues import store
@@ -38,14 +38,7 @@ def note(forecast: Forecast, start: Start, zone: tzinfo) -> str:
 
 def trend_points(members: list[series.Member]) -> list[dict[str, Any]]:
     return [
-        {
-            "snapshot": each.snapshot.pk,
-            "name": each.snapshot.name,
-            "takenAt": each.taken,
-            **{name: each.summary[name] for name in ("running", "waiting", "resource", "utilisation")},
-            "waitP50": each.summary["wait"]["p50"],
-            "waitP95": each.summary["wait"]["p95"],
-        }
+        {"snapshot": each.snapshot.pk, "name": each.snapshot.name, "takenAt": each.taken, **trend(each.summary)}
         for each in members
     ]
 
@@ -75,14 +68,8 @@ class Changes:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        return dict(self.workloads.table["change"].value_counts().sort("count", "change", descending=True).rows())
+        return change_counts(self.workloads.table)
 
     @property
     def sentence(self) -> str:
-        moved = {name: count for name, count in self.counts.items() if not name.startswith("still")}
-        words = {"evicted": "went back to waiting", "deactivated": "became inactive"}
-        parts = [f"{count:,} {words.get(name, name)}" for name, count in moved.items()]
-        work = joined(parts, 8).replace(" ", " workload " if max(moved.values(), default=0) == 1 else " workloads ", 1)
-        edited = self.settings.n_unique(["cluster", "kind", "name"])
-        settings = f"The settings of {counted(edited, 'object')} changed." if edited else "No setting changed."
-        return f"In {duration(self.after.at - self.before.at)}, {work or 'no workload changed its state'}. {settings}"
+        return what_changed(self.after.at - self.before.at, self.counts, self.settings)

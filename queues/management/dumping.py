@@ -57,5 +57,15 @@ class DumpCommand(BaseCommand):
         if target in (None, "-"):
             self.stdout.write(as_one_file(dump, json=options["format"] == "json").decode())
         else:
-            save(dump, str(target), json=options["format"] == "json")
-            self.stderr.write(f"Wrote {sum(1 for _ in dump.manifests()):,} objects to {target}", style_func=str)
+            self.save(dump, str(target), json=options["format"] == "json")
+
+    def save(self, dump: Dump, target: str, *, json: bool = False) -> None:
+        save(dump, target, json=json)
+        self.stderr.write(f"Wrote {sum(1 for _ in dump.manifests()):,} objects to {target}", style_func=str)
+
+
+def refuse_overwriting(inputs: list[Path], output: Path) -> None:
+    target = output.resolve()
+    for path in map(Path.resolve, inputs):
+        if path.is_relative_to(target) or (target.exists() and target.is_relative_to(path)):
+            raise InputError("is part of the input, which would be lost: choose another name", source=str(output))

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from dispatch.core.clock import Mode
 from dispatch.management.offline import listed, moment, read_scenario
 from dispatch.scenarios.editing import apply_scenario
-from queues.management.dumping import DumpCommand
+from queues.management.dumping import DumpCommand, refuse_overwriting
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError
@@ -30,7 +30,7 @@ class Command(DumpCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["output"]:
-            _refuse_overwriting(options["paths"], Path(options["output"]))
+            refuse_overwriting(options["paths"], Path(options["output"]))
         dump = read_paths(options["paths"], redact=True)
         for warning in dump.warnings:
             self.warn(warning)
@@ -51,10 +51,3 @@ def _edits(dump: Dump, options: dict[str, Any]) -> list[Manifest]:
             from_documents([dump_info(datetime.fromtimestamp(moment(options["at"]), UTC), forbidden)], "--at")
         )
     return edits
-
-
-def _refuse_overwriting(inputs: list[Path], output: Path) -> None:
-    target = output.resolve()
-    for path in map(Path.resolve, inputs):
-        if path.is_relative_to(target) or (target.exists() and target.is_relative_to(path)):
-            raise InputError("is part of the input, which would be lost: choose another name", source=str(output))

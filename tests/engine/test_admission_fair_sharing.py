@@ -2,7 +2,20 @@
 
 import pytest
 
-from tests.builders import GPU, configuration, edits, flavor, job, kube, local_queue, queue, replay, running, simulate
+from tests.builders import (
+    GPU,
+    configuration,
+    edits,
+    flavor,
+    groups,
+    job,
+    kube,
+    local_queue,
+    queue,
+    replay,
+    running,
+    simulate,
+)
 
 BY_USAGE = {"admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}}
 OWN = {"withinClusterQueue": "LowerPriority"}
@@ -107,6 +120,7 @@ def test_a_reservation_that_is_preempted_keeps_its_penalty():
             }
         },
         {"pod": {"runtimeClassName": "other"}},
+        {"pod": {"resources": {"requests": {GPU: 1}}}},
         {"pod": {"initContainers": [{"name": "setup", "resources": {"requests": {GPU: 1}}}]}},
         {"pod": {"containers": [{"name": "c", "ports": [{"containerPort": 80}], "resources": {"requests": {GPU: 1}}}]}},
     ],
@@ -137,3 +151,24 @@ def test_usage_does_not_order_victims_of_different_cluster_queues():
     assert simulate(*queues, owner, high, running("other/low"), job("owner/new", at=1)).victims_of("owner/new") == {
         "low"
     }
+
+
+def test_within_its_team_a_preemptor_goes_ahead_of_a_higher_priority():
+    """The higher one fits the freed GPU but is too large to preempt for, since it would borrow."""
+    queues = shared(1, cohort="c", preemption=OWN), queue("idle", 1, cohort="c"), team("a")
+    work = running("a/low", 2, in_queue="shared"), job("a/wide", 2, priority=9), job("a/preemptor", at=1, priority=1)
+    assert simulate(*queues, *work).named("running") == {"preemptor"}
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_an_invalid_workload_does_not_take_its_look_alikes_with_it(strict):
+    closed = {"matchLabels": {"kubernetes.io/metadata.name": "a"}}
+    work = job("b/stray"), job("a/first", at=1), job("a/second", at=2)
+    result = replay(shared(1, strict=strict, namespaceSelector=closed), team("a"), team("b"), *work)
+    assert [result[name].starts for name in ("stray", "first", "second")] == [[], [1], [101]]
+
+
+def test_cpu_is_counted_in_cores():
+    work = [job(key, at=at, requests={"cpu": 1}) for at, key in enumerate(["a/first", "b/b", "a/again"])]
+    result = simulate(shared(0, resourceGroups=groups(2, "cpu")), team("a"), team("b", {"cpu": 1}), *work)
+    assert result.named("running") == {"first", "again"}

@@ -197,3 +197,35 @@ def test_the_end_of_a_back_off_lifts_nothing_else(fields, state):
 def test_only_admitted_work_outlives_its_local_queue(lost, admitted, state):
     parts = checked() + local_queue("q", "q", "stopped", stopPolicy="Hold")
     assert simulate(parts, running("q/a", admitted=admitted, **lost))["a"].state == state
+
+
+@pytest.mark.parametrize(("limit", "end"), [(110, (105, "finished")), (99, (104, "evicted"))])
+def test_an_execution_limit_ends_only_what_would_outlast_it(limit, end):
+    limited = job("q/a", at=5, spec={"maximumExecutionTimeSeconds": limit})
+    assert replay(queue("q", 2), job("q/first"), limited)["a"].ends == [end]
+
+
+def test_earlier_runs_can_take_a_workload_past_a_limit_that_it_would_keep_alone():
+    limited = job("q/a", at=10, spec={"maximumExecutionTimeSeconds": 120})
+    q = queue("q", 1, preemption={"withinClusterQueue": "LowerPriority"})
+    result = replay(q, job("q/first", runtime=5), limited, job("q/urgent", at=50, priority=1))
+    assert result["a"].ends == [(50, "preempted"), (230, "evicted")]
+
+
+def test_a_check_on_every_flavor_holds_a_workload_that_asks_for_nothing():
+    assert simulate(checked(), job("q/a", requests={}))["a"].state == "reserved"
+
+
+def test_a_check_that_has_passed_is_not_named_as_awaited():
+    both = queue("q", 4, admissionChecksStrategy={"admissionChecks": [{"name": "approval"}, {"name": "budget"}]})
+    budget = kube("AdmissionCheck", "budget", spec={"controllerName": "example.com/budget"})
+    message = simulate(checked(), both, budget, reserved("Ready"))["held"].reason.message
+    assert "budget" in message and "approval" not in message
+
+
+def test_a_bare_pod_that_has_not_started_survives_a_preemption():
+    owner = {"ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "notebook", "uid": "p"}]}
+    parts = checked(1)
+    parts[2]["spec"]["preemption"] = {"withinClusterQueue": "LowerPriority"}
+    result = simulate(parts, running("q/pod", admitted=False, meta=owner), job("q/urgent", at=1, priority=1))
+    assert (result["pod"].state, result["urgent"].state) == ("pending", "reserved")

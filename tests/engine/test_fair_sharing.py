@@ -121,3 +121,10 @@ def test_a_queue_that_is_back_within_its_quota_loses_no_more():
     lower = {"reclaimWithinCohort": "LowerPriority"}
     work = running("b/one"), running("b/two"), running("x/high", priority=9), job("a/new", 2, at=1, priority=1)
     assert fair(member("a", 2, preemption=lower), member("b", 1), member("x"), *work).victims_of("a/new") == set()
+
+
+@pytest.mark.parametrize(("gpus", "victims"), [(1, {"low"}), (2, set())])
+def test_a_queue_without_a_cohort_preempts_its_own(gpus, victims):
+    alone = queue("a", 2, preemption={"withinClusterQueue": "LowerPriority"})
+    work = running("a/low"), running("a/high", priority=9), job("a/new", gpus, at=1, priority=1)
+    assert fair(alone, *work).victims_of("a/new") == victims

@@ -2,7 +2,21 @@
 
 import pytest
 
-from tests.builders import GPU, POOL, configuration, edits, flavor, job, kube, node, pod_set, queue, replay, simulate
+from tests.builders import (
+    GPU,
+    POOL,
+    configuration,
+    edits,
+    flavor,
+    groups,
+    job,
+    kube,
+    node,
+    pod_set,
+    queue,
+    replay,
+    simulate,
+)
 from tests.engine.racks import HOST, cluster, placed
 
 TOLERATES = [{"key": "spot", "operator": "Exists"}]
@@ -124,3 +138,58 @@ def test_pods_keep_their_nodes_over_a_timed_edit():
 def test_in_a_mixed_queue_only_those_that_ask_get_a_topology_flavor(asked, chosen, order):
     mixed = cluster() + queue("q", dict.fromkeys(order, 8)) + flavor("default", topologyName="hall")
     assert (simulate(mixed, job("q/a", topologyRequest=asked))["a"].flavor or None) == chosen
+
+
+def test_a_plain_flavor_may_serve_a_group_in_which_the_pod_itself_asks_for_nothing():
+    split = queue("q", 0, resourceGroups=groups(9) + groups({"plain": 9}, "pods"))
+    parts = cluster(), split, flavor("default", topologyName="hall")
+    assert placed(*parts, job("q/a", 3, topologyRequest={"required": HOST})) == {"main": {"a": 1}}
+
+
+def test_a_pod_set_of_no_pods_is_not_placed():
+    empty = pod_set(9, name="idle", count=0, topologyRequest={"required": HOST})
+    assert placed(cluster(), job("q/a", pod_sets=[empty, pod_set(4)])) == {"main": {"a": 1}}
+
+
+@pytest.mark.parametrize("phase", ["Succeeded", "Failed"])
+def test_a_pod_that_has_ended_takes_no_room(phase):
+    spec = {"nodeName": "a", "containers": [{"name": "c", "resources": {"requests": {GPU: 1}}}]}
+    ended = kube("Pod", "done", "v1", {"namespace": "x"}, spec=spec, status={"phase": phase})
+    assert simulate(cluster(), ended, job("q/a", 4))["a"].state == "running"
+
+
+@pytest.mark.parametrize(("controller", "state"), [("provisioning-request", "reserved"), ("other", "pending")])
+def test_only_a_provisioning_request_puts_off_the_placement(controller, state):
+    check = kube("AdmissionCheck", "check", spec={"controllerName": f"kueue.x-k8s.io/{controller}"})
+    checked = cluster(admissionChecksStrategy={"admissionChecks": [{"name": "check"}]})
+    result = simulate(check, checked, job("q/a", count=50), job("q/next", count=60, at=1))
+    assert result["a"].state == state
+    assert result["next"].reason.code == ("InsufficientQuota" if state == "reserved" else "ExceedsTopology")
+
+
+def test_victims_must_make_room_for_the_leader_too():
+    group = {"topologyRequest": {"required": "rack", "podSetGroupName": "g"}}
+    pair = job("q/pair", at=5, priority=1, pod_sets=[pod_set(name="leader", **group), pod_set(count=2, **group)])
+    own = cluster(ONE_NODE, preemption={"withinClusterQueue": "LowerPriority"})
+    result = replay(own, *(job(f"q/low-{n}", at=n) for n in range(4)), pair)
+    assert result.victims_of("q/pair") == {"low-1", "low-2", "low-3"}
+
+
+def test_a_leader_costs_its_rack_the_least_that_any_node_would_lose():
+    # Beside one worker of 2 GPUs, the leader fits on b for nothing; on a it would cost a worker.
+    group = {"topologyRequest": {"required": "rack", "podSetGroupName": "g"}}
+    pod_sets = [pod_set(name="leader", **group), pod_set(2, name="workers", count=3, **group)]
+    nodes = {"a": ("r1", 4), "b": ("r1", 3)}
+    assert placed(cluster(nodes), job("q/a", pod_sets=pod_sets)) == {"leader": {"b": 1}, "workers": {"a": 2, "b": 1}}
+
+
+def test_a_node_counts_toward_its_rack_only_in_whole_inner_slices():
+    layers = [{"topology": "rack", "size": 6}, {"topology": HOST, "size": 2}]
+    asked = {"required": "block", "podsetSliceRequiredTopologyConstraints": layers}
+    assert placed(cluster(levels=("block", "rack", HOST)), job("q/a", count=12, topologyRequest=asked)) is None
+
+
+def test_trying_out_several_pod_sets_leaves_nothing_behind_on_a_flavor_that_shares_the_nodes():
+    twin = queue("r", {"twin": 100}) + flavor("twin", topologyName="hall", nodeLabels={POOL: "default"})
+    pair = job("q/pair", pod_sets=[pod_set(name="one"), pod_set(name="two")])
+    assert replay(cluster(ONE_NODE), twin, pair, job("r/rest", 2, at=1))["rest"].starts == [1]

@@ -198,3 +198,30 @@ def test_only_a_head_that_wants_the_same_flavor_is_named_as_holding_room():
     work = job("a/wants-x", 4, at=1) + job("b/wants-y", 4, at=2) + job("guest/new", on="y", at=3)
     reason = simulate(heads, queue("guest", {"x": 0, "y": 0}, cohort="c"), guests, work)["new"].reason
     assert (reason.code, reason.blockedBy) == ("RoomHeld", "b/wants-y")
+
+
+def test_a_workload_that_asks_for_nothing_can_be_blocked_by_a_head():
+    reason = simulate(queue("q", 1, strict=True), job("q/head", 2), job("q/free", at=1, requests={}))["free"].reason
+    assert (reason.code, reason.never, reason.wouldFit) == ("BlockedByHead", False, True)
+
+
+def test_a_resource_that_can_never_fit_is_named_without_one_that_is_only_short():
+    work = running("q/old", 4), job("q/a", at=1, requests={GPU: 1, "cpu": 9})
+    reason = simulate(gpu_and_cpu("q", 4, 8), *work)["a"].reason
+    assert [each["resource"] for each in verdicts(reason)["default"]["shortfalls"]] == ["cpu"]
+
+
+def test_a_lending_limit_is_blamed_only_where_lifting_it_would_do():
+    queues = queue("lender", 4, cohort="c", limits={"lendingLimit": 3}) + queue("q", 0, cohort="c")
+    result = simulate(queues, running("q/old", 3), job("q/one", 1, at=1), job("q/two", 2, at=1))
+    limits = [verdicts(result[name].reason)["default"]["shortfalls"][0]["limit"] for name in ("one", "two")]
+    assert limits == ["lendingLimit", "cohort"]
+
+
+def test_victims_that_each_pod_set_could_find_alone_may_not_be_enough_together():
+    q = queue("q", {"x": 2, "y": 2}, preemption={"withinClusterQueue": "LowerPriority"})
+    held = running("q/low", 2, on="x"), running("q/high", 2, on="y", priority=9)
+    both = job("q/a", at=1, priority=1, pod_sets=[pod_set(name=on, on=on) for on in "xy"])
+    rows = [row["evidence"] for row in simulate(q, *held, both)["a"].reason.flavors]
+    found = {row["flavor"]: (row["verdict"], row["noPreemption"]) for row in rows if row["podSet"] == row["flavor"]}
+    assert found == {"x": ("Short", "NotEnough"), "y": ("Short", "NoCandidates")}

@@ -1,4 +1,4 @@
-"""Generated inputs with the answers that Kueue v0.19.2's own scheduler gave."""
+"""Generated inputs with the answers that the schedulers of Kueue v0.19.2 and Karmada v1.18.2 gave."""
 
 import gzip
 import json
@@ -10,7 +10,11 @@ import pytest
 from tests.builders import EPOCH, kube, replay, simulate
 
 DATA = Path(__file__).parent.parent / "data"
-CASES = [json.loads(line) for line in gzip.decompress((DATA / "recorded-answers.jsonl.gz").read_bytes()).splitlines()]
+
+
+def cases(name):
+    lines = gzip.decompress((DATA / f"{name}.jsonl.gz").read_bytes()).splitlines()
+    return [pytest.param(case, id=case["name"]) for case in map(json.loads, lines)]
 
 
 def cut_to(expected, actual):
@@ -22,7 +26,7 @@ def cut_to(expected, actual):
     return actual
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+@pytest.mark.parametrize("case", cases("recorded-answers"))
 def test_the_answer_is_kueues(case):
     at = case["at"] and int((datetime.fromisoformat(case["at"]) - EPOCH).total_seconds())
     result = simulate(case["objects"], scenario=case.get("scenario") or (), mode=case["mode"], at=at)
@@ -30,6 +34,12 @@ def test_the_answer_is_kueues(case):
     expected = case["expect"]["workloads"]
     assert [cut_to(row, rows[row["namespace"], row["name"]]) for row in expected] == expected
     assert result.livelock is None
+
+
+@pytest.mark.parametrize("case", cases("recorded-divisions"))
+def test_the_division_is_karmadas(case):
+    rows = simulate(case["objects"], scenario=case.get("scenario") or ()).raw["bindings"]
+    assert [row | {"error": row["error"] and True} for row in rows] == case["expect"]["bindings"]
 
 
 def test_a_preemption_loop_is_stopped_and_explained():

@@ -179,3 +179,15 @@ def test_what_a_recorded_admission_leaves_out_is_taken_from_the_spec(left_out):
     wide[0]["status"]["admission"]["podSetAssignments"] = [{k: v for k, v in recorded.items() if k not in left_out}]
     result = simulate(queue("q", 8), wide, job("q/fits", 2, at=1), job("q/not", at=2))
     assert (result.named("pending"), result["wide"].admissions[0]["podSets"]["main"]["count"]) == ({"not"}, 3)
+
+
+def test_a_limit_range_for_volumes_does_not_concern_pods():
+    bounds = [{"type": "PersistentVolumeClaim", "max": {"cpu": 1}}, {"type": "Container", "default": {"cpu": 2}}]
+    limits = kube("LimitRange", "bounds", "v1", {"namespace": "q"}, spec={"limits": bounds})
+    assert totals(limits, job("q/a", requests={})) == {"cpu": 2000}
+    assert simulate(CPU_QUEUE, limits, job("q/a", requests={}))["a"].state == "running"
+
+
+def test_one_invalid_pod_set_spoils_the_workload():
+    bad = pod_set(name="bad", pod={"containers": [container(requests={GPU: 2}, limits={GPU: 1})]})
+    assert simulate(queue("q", 8), job("q/a", pod_sets=[bad, pod_set()]))["a"].reason.code == "RequestAboveLimit"

@@ -2,12 +2,28 @@
 
 import pytest
 
-from tests.builders import GPU, Result, configuration, job, kube, manager, queue, running, simulate, together
+from tests.builders import (
+    GPU,
+    Result,
+    configuration,
+    edits,
+    flavor,
+    groups,
+    job,
+    kube,
+    manager,
+    queue,
+    replay,
+    running,
+    simulate,
+    together,
+)
 from tests.fleets.fleet import (
     BY_WEIGHT,
     COPY,
     connection,
     incremental,
+    jobs,
     offered,
     over_time,
     placed,
@@ -52,8 +68,8 @@ def test_a_reservation_on_a_worker_does_not_win():
 
 
 def test_a_copy_that_was_admitted_on_a_lost_worker_does_not_win():
-    fleet = {"a": worker(1, running("team/x", meta=COPY)), "b": worker(1)}
-    result = simulate(AB, connection("a", False), offered("team/x", 1, ["a", "b"]), workers=fleet)
+    fleet = {"a": worker(1, running("team/x", at=-5, meta=COPY)), "b": worker(1)}
+    result = simulate(AB, connection("a", False), offered("team/x", 1, ["a", "b"], at=-9), workers=fleet, at=0)
     assert result["x"].clusters == ["b"]
 
 
@@ -173,3 +189,62 @@ def test_dynamic_weight_charges_a_worker_for_every_pod():
 def test_dynamic_weight_passes_over_room_that_is_split_between_flavors():
     fleet = {"a": worker({"x": 3, "y": 3}), "b": worker(4)}
     assert simulate(AB, BY_WEIGHT, job("team/x", count=4), workers=fleet)["x"].clusters == ["b"]
+
+
+def test_incremental_offers_to_three_at_first_unless_told_otherwise():
+    default = configuration(multiKueue={"dispatcherName": "kueue.x-k8s.io/multikueue-dispatcher-incremental"})
+    result = replay(manager("team", list("abcd")), default, jobs(2, runtime=900), workers=workers(a=0, b=0, c=1, d=1))
+    assert [each.starts for each in result.values()] == [[0], [300]]
+
+
+def test_recorded_nominations_get_no_copies_until_the_other_checks_pass():
+    waiting = offered("team/x", 1, ["a"])
+    waiting[0]["status"]["admissionChecks"].append({"name": "budget", "state": "Pending"})
+    parts = AB, BUDGET, queue("team", 9, **checks("dispatch", "budget")), waiting
+    assert simulate(*parts, workers=workers(a=1, b=1))["x"].state == "reserved"
+
+
+def test_a_copy_whose_original_is_gone_still_takes_its_workers_quota():
+    fleet = {"a": worker(1, running("team/orphan", meta=COPY))}
+    assert simulate(manager("team", ["a"]), job("team/x"), workers=fleet)["x"].state == "reserved"
+
+
+def test_a_recorded_copy_on_a_drained_worker_is_evicted_and_the_workload_moves():
+    fleet = {"a": worker(1, running("team/x", meta=COPY), stopPolicy="HoldAndDrain"), "b": worker(1)}
+    assert simulate(AB, placed("team/x", 1, "a"), workers=fleet)["x"].clusters == ["a", "b"]
+
+
+def test_what_a_preemption_on_the_manager_frees_on_a_worker_is_used_at_once():
+    home = queue("team", 1, preemption={"withinClusterQueue": "LowerPriority"}, **checks("dispatch"))
+    external = configuration(multiKueue={"dispatcherName": "example.com/ours"})
+    fleet = {"a": worker(1, running("team/x", meta=COPY), job("team/own", at=1))}
+    parts = manager("team", ["a"]), home, external, placed("team/x", 1, "a"), job("team/urgent", at=2, priority=1)
+    assert simulate(*parts, workers=fleet).named("running") == {"own"}
+
+
+def test_a_copy_under_way_is_not_made_once_another_worker_has_won():
+    slow = kube("MultiKueueCluster", "a", meta={"annotations": {"kueueui/latency": "5s"}}, spec={})
+    fleet = {"a": worker(1, job("team/own", at=9)), "b": worker(1)}
+    assert replay(AB, slow, job("team/x"), workers=fleet)["own"].starts == [9]
+
+
+def test_a_workload_that_is_deleted_while_on_offer_gets_no_further_rounds():
+    deletion = edits({"at": "50s", "deleteWorkloads": {"workloads": {"names": ["x"]}}})
+    fleet = {"a": worker(0), "b": worker(1, job("team/own", at=400))}
+    assert replay(AB, incremental(), job("team/x"), workers=fleet, scenario=deletion)["own"].starts == [400]
+
+
+def test_a_job_that_is_left_on_a_lost_worker_outlasts_an_edit_there():
+    lose = {"at": "100s", "loseCluster": {"name": "a"}}
+    edit = {"at": "2000s", "cluster": "a", "apply": {"manifests": flavor("unused")}}
+    fleet = {"a": worker(1, job("team/own", at=10)), "b": worker(1)}
+    result = replay(AB, incremental(), job("team/x", runtime=5000), workers=fleet, scenario=edits(lose, edit))
+    assert result["own"].starts == [5000]
+
+
+@pytest.mark.parametrize("resources", [together(default={GPU: 99, "cpu": 2}), groups(99) + groups({"cores": 2}, "cpu")])
+def test_dynamic_weight_goes_by_the_scarcest_resource(resources):
+    ample = {"resourceGroups": together(default={GPU: 4, "cpu": 4})}
+    fleet = {"a": worker(0, resourceGroups=resources), "b": worker(0, **ample)}
+    parts = AB, queue("team", 0, **ample, **checks("dispatch")), BY_WEIGHT, job("team/x", requests={GPU: 1, "cpu": 1})
+    assert simulate(*parts, workers=fleet)["x"].clusters == ["b"]

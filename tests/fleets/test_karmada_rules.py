@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.builders import outcome_of, when
+from tests.builders import edits, kube, outcome_of, when
 from tests.fleets.karmada import DYNAMIC, binding, member, members, propagated
 
 ROOM = members(a=6, b=12, c=18)
@@ -159,3 +159,75 @@ def test_a_policy_reaches_only_its_own_namespace():
     deployment, policy = propagated("shop", 1)
     deployment["metadata"]["namespace"] = "elsewhere"
     assert outcome_of(ROOM, [deployment, policy]).placements == []
+
+
+def test_a_cluster_with_no_summary_has_no_room():
+    silent = member("a", 9)
+    del silent[0]["status"]["resourceSummary"]
+    assert place(silent, member("b", 1), binding("shop", 1)).clusters == {"b": 1}
+
+
+@pytest.mark.parametrize("half", ["spec", "summary"])
+def test_resource_models_count_only_with_their_summary(half):
+    models = {"spec": {"resourceModels": [{"grade": 0, "ranges": [{"name": "cpu", "min": 1}]}]}}
+    counted = {"allocatableModelings": [{"grade": 0, "count": 1}]}
+    assert place(member("a", 9, **(models if half == "spec" else counted)), binding("shop", 1)).working[0].estimate == 9
+
+
+@pytest.mark.parametrize(
+    ("replicas", "asks", "trigger"), [(0, False, "AlwaysScheduled"), (1, False, "Settled"), (0, True, "Settled")]
+)
+def test_what_is_not_a_workload_is_always_scheduled(replicas, asks, trigger):
+    settled = binding("shop", replicas, settled={"a": replicas})
+    if not asks:
+        del settled[0]["spec"]["replicaRequirements"]
+    found = place(ROOM, settled)
+    assert (found.trigger, found.clusters) == (trigger, {"a": 1} if replicas else {})
+
+
+def test_a_rebalancer_that_has_finished_moves_nothing():
+    settled = binding("shop", 12, settled={"a": 12})
+    target = settled[0]["spec"]["resource"] | {"namespace": "web"}
+    done = kube("WorkloadRebalancer", "r", "apps.karmada.io/v1alpha1", spec={"workloads": [target]})
+    assert place(ROOM, settled, done).trigger == "Rebalance"
+    assert place(ROOM, settled, [done[0] | {"status": {"finishTime": when(0)}}]).trigger == "Settled"
+
+
+def test_deleting_a_workload_takes_its_binding():
+    deletion = edits({"delete": {"kind": "Deployment", "namespace": "web", "name": "shop"}})
+    assert outcome_of(ROOM, propagated("shop", 3), binding("shop", 3), scenario=deletion).placements == []
+
+
+def test_a_binding_whose_policy_is_not_in_the_input_is_used_as_it_stands():
+    claimed = binding("shop", 3, settled={"a": 3})
+    claimed[0]["metadata"]["annotations"][CLAIM] = "absent"
+    assert place(ROOM, claimed, propagated("shop", 6, {})).clusters == {"a": 3}
+
+
+def test_a_cluster_policy_keeps_its_claim_against_one_of_the_namespace():
+    deployment, local = propagated("shop", 1)
+    deployment["metadata"]["annotations"] = {f"cluster{CLAIM}": "wide"}
+    wide = propagated("wide", 1)[1] | {"kind": "ClusterPropagationPolicy", "metadata": {"name": "wide"}}
+    assert place(ROOM, [deployment, local, wide]).policy == "ClusterPropagationPolicy wide"
+
+
+@pytest.mark.parametrize(("namespace", "bindings"), [("web", 1), ("other", 0)])
+def test_a_cluster_policy_may_name_a_namespace(namespace, bindings):
+    deployment, policy = propagated("shop", 1)
+    policy["spec"]["resourceSelectors"][0]["namespace"] = namespace
+    wide = policy | {"kind": "ClusterPropagationPolicy", "metadata": {"name": "wide"}}
+    assert len(outcome_of(ROOM, [deployment, wide]).placements) == bindings
+
+
+def test_a_selector_with_a_name_does_not_look_at_labels():
+    work = propagated("shop", 1)
+    work[1]["spec"]["resourceSelectors"][0] |= {"name": "shop", "labelSelector": {"matchLabels": {"app": "other"}}}
+    assert place(ROOM, work).clusters == {"c": 1}
+
+
+def test_bindings_are_listed_by_namespace_and_then_by_name():
+    elsewhere = binding("z", 1)
+    elsewhere[0]["metadata"]["namespace"] = "api"
+    assert [each.name for each in outcome_of(ROOM, binding("b", 1), binding("a", 1), elsewhere).placements] == list(
+        "zab"
+    )

@@ -64,3 +64,55 @@ def test_every_group_in_which_a_workload_finds_nothing_is_held(cpus, admitted):
     q = queue("q", 0, resourceGroups=groups({"b300": 4}) + groups({"cores": 8}, "cpu"), **PER_FLAVOR)
     work = job("q/head", requests={GPU: 8, "cpu": cpus}), job("q/plain", requests={"cpu": 1}, at=1)
     assert simulate(q, *work).named("running") == admitted
+
+
+def test_a_minimum_may_be_met_by_preempting_past_the_entitlement():
+    result = simulate(shared(4, **PREEMPTING), team("a", 0), held("a/wide", 4), team("b", 1, least=3, gpus=3, at=9))
+    assert result.victims_of("b/b-00") == {"wide"}
+
+
+def test_a_team_never_preempts_its_own_for_a_minimum():
+    work = [held(f"a/old-{n}", at=n) for n in range(3)]
+    result = simulate(shared(4, **PREEMPTING), *work, team("a", 1, least=4, at=9), team("b", 0), held("b/one"))
+    assert result.victims_of("a/a-00") == set()
+
+
+def test_only_work_on_the_wanted_flavor_is_preempted_for_a_share():
+    work = [held(f"a/on-{on}-{n}", on=on, at=at + n) for at, on in [(0, "x"), (5, "y")] for n in range(2)]
+    result = simulate(shared({"x": 2, "y": 2}, **PREEMPTING), team("a", 0), *work, team("b", 1, on="x", at=9))
+    assert result.victims_of("b/b-00") == {"on-x-1"}
+
+
+@pytest.mark.parametrize("strategy", ["BestEffortFIFO", "StrictFIFO"])
+@pytest.mark.parametrize(("gpus", "never"), [(2, False), (3, True)])
+def test_a_workload_at_its_teams_maximum_holds_up_the_teams_later_work(strategy, gpus, never):
+    work = held("a/old"), job("a/big", gpus, at=1), job("a/small", at=2), team("b", 1, gpus=9)
+    result = simulate(shared(8, **WEIGHTED, queueingStrategy=strategy), team("a", 0, most=2), *work)
+    assert (result["big"].reason.code, result["big"].reason.never) == ("LocalQueueMaximum", never)
+    assert result["small"].reason.blockedBy == "a/big"
+
+
+def test_a_maximum_does_not_bar_work_that_asks_for_none_of_it():
+    work = held("a/old", 2), job("a/plain", at=1, requests={"cpu": 1})
+    assert simulate(shared(0, **BOTH, **WEIGHTED), team("a", 0, most=1), *work)["plain"].state == "running"
+
+
+def test_a_flavor_that_is_held_is_blamed_only_where_it_has_room():
+    q = queue("q", {"x": 4, "y": 2}, **PER_FLAVOR)
+    work = running("q/on-x", 2, on="x"), running("q/on-y", 2, on="y"), job("q/head", 4, on="x", at=1)
+    blockers = [simulate(q, *work, job("q/any", gpus, at=2))["any"].reason.blockedBy for gpus in (2, 3)]
+    assert blockers == ["q/head", None]
+
+
+def test_each_workload_is_blocked_by_the_holder_of_its_own_flavor():
+    work = job("q/for-x", 9, on="x"), job("q/for-y", 9, on="y", at=1), job("q/a", on="y", at=2)
+    assert simulate(queue("q", {"x": 4, "y": 4}, **PER_FLAVOR), *work)["a"].reason.blockedBy == "q/for-y"
+
+
+def test_a_workload_may_come_to_hold_what_an_earlier_look_alike_did_not():
+    """Once the CPUs of `a` are held, the second job finds none and holds those of `b` as well."""
+    q = queue("q", 0, resourceGroups=groups(1) + groups({"a": 4, "b": 1}, "cpu"), **PER_FLAVOR)
+    gpus = [job(f"q/gpus-{at}", at=at, requests={GPU: 2, "cpu": 2}) for at in (0, 2)]
+    on_a = job("q/on-a", at=1, requests={"cpu": 9}, on="a")
+    on_b = job("q/on-b", at=3, requests={"cpu": 1}, on="b")
+    assert simulate(q, *gpus, on_a, on_b)["on-b"].reason.blockedBy == "q/gpus-2"

@@ -90,7 +90,13 @@ class Outcome:
             return []
         from dispatch.core.fleet import karmada
 
-        return karmada.schedule(self.dump.home, after, rebalance=self.edited.rebalance)
+        # They hang on no option, so runs of the unedited snapshot share them.
+        known = self.dump.derived if after is self.dump.home else {}
+        key = ("placements", self.edited.rebalance)
+        if key not in known:
+            known[key] = karmada.schedule(self.dump.home, after, rebalance=self.edited.rebalance)
+        placements: list[Placement] = known[key]
+        return placements
 
 
 @contextmanager

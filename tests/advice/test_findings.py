@@ -152,6 +152,29 @@ def test_a_race_is_ended_by_offering_to_one_worker_at_a_time():
     assert not found(*parts, workers=workers, scenario=fix.manifests)
 
 
+def test_a_race_under_one_worker_at_a_time_is_not_fixed_by_the_same():
+    workers = {name: [*queue("a", 8), *running("a/busy", 8, runtime=1000)] for name in ("east", "west")}
+    parts = (manager("a", list(workers)), job("a/train"))
+    fix = found(*parts, workers=workers)["DispatchRace"].fix
+    assert found(*parts, workers=workers, scenario=fix.manifests)["DispatchRace"].fix is None
+
+
+def test_a_limit_is_raised_for_all_that_the_idle_quota_holds():
+    queues = (queue("a", 4, cohort="all", limits={"borrowingLimit": 0}), queue("b", 10, cohort="all"))
+    parts = (*queues, running("a/first", 4), *(job(f"a/next-{n}", 3, at=n) for n in range(5)))
+    fix = found(*parts)["IdleQuotaOutOfReach"].fix
+    assert fix.title.endswith("by 9 GPUs")
+    assert "IdleQuotaOutOfReach" not in found(*parts, scenario=fix.manifests)
+
+
+@pytest.mark.parametrize("work", [running("a/big", 12), job("a/big", 12)], ids=["admitted", "waiting"])
+def test_a_pod_that_no_node_holds_is_found_without_a_topology(work):
+    cluster = (queue("a", 16), running("a/other", 8), job("a/split", 4, count=3), node("n1", 8))
+    finding = found(*cluster, node("n2", 8), work)["PodExceedsNodes"]
+    assert finding.objects == ["ResourceFlavor default", "Workload a/big"]
+    assert "PodExceedsNodes" not in found(*cluster, node("n2", 12), work)
+
+
 def test_what_an_active_queue_vouches_for_is_not_missing():
     cluster_queue, local = queue("a", 8)[1:]
     active = cluster_queue | {"status": {"conditions": [{"type": "Active", "status": "True"}]}}

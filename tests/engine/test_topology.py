@@ -88,6 +88,10 @@ def test_a_recorded_reservation_takes_its_nodes_once_it_is_provisioned():
     held[0]["status"]["admission"]["podSetAssignments"][0]["delayedTopologyRequest"] = "Pending"
     (admission,) = outcome_of(parts, held, mode="forecast").simulation.home.history
     assert [count for each in admission.placements for _, count in each.pods] == [1]
+    assert "PodSetUpdates" not in simulate(parts, held).caveats
+    update = {"name": "main", "nodeSelector": {"booking": "7"}}
+    held[0]["status"]["admissionChecks"] = [{"name": "scale-up", "state": "Ready", "podSetUpdates": [update]}]
+    assert "q/a" in simulate(parts, held).caveats["PodSetUpdates"]
 
 
 @pytest.mark.parametrize(("owner", "never"), [("ReplicaSet", False), ("DaemonSet", True)])

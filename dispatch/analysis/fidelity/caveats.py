@@ -157,6 +157,12 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
         yield Caveat(
             "UnhealthyNodes", f"Kueue is replacing a failed Node of {joined(stricken)}, which is not modelled."
         )
+    if updated := _updates_before_placement(site):
+        yield Caveat(
+            "PodSetUpdates",
+            "The node selectors and tolerations that an admission check adds are not modelled, so pods may be placed "
+            f"on other Nodes than Kueue would choose: {joined(updated)}.",
+        )
     checks = {check.name: check for queue in site.cluster.queues.values() for check in queue.checks}
     if provisioning := [name for name, check in checks.items() if check.controller == kueue.PROVISIONING_CONTROLLER]:
         yield Caveat(
@@ -190,6 +196,21 @@ def _unmodelled(site: Site, outcome: Outcome) -> Iterator[Caveat]:
             f"{joined(idle)} asks for admission fair sharing, which has no effect without admissionFairSharing in the "
             "Configuration.",
         )
+
+
+def _updates_before_placement(site: Site) -> list[str]:
+    """What states podSetUpdates, where this run places pods once their checks have passed."""
+    later = [each.workload for each in site.history if each.grant.to_place_later]
+    configs = site.objects.all(kueue.ProvisioningRequestConfig) if later else ()
+    return [f"ProvisioningRequestConfig {each.metadata.name}" for each in configs if each.spec.get("podSetUpdates")] + [
+        each.key
+        for each in dict.fromkeys(later)
+        if any(
+            update.node_selector or update.tolerations
+            for check in (each.source.status.admission_checks if each.source.status else ())
+            for update in check.pod_set_updates
+        )
+    ]
 
 
 def _has_unready_pods(site: Site) -> bool:

@@ -28,6 +28,7 @@ _OF_THE_MOMENT: tuple[Family, ...] = (
     quotas.cohort_as_ceiling,
     quotas.in_bytes,
     nodes.missing_labels,
+    nodes.oversized_pods,
     nodes.fragmentation,
     preemption.without_effect,
     fleet.lost_workers,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from heapq import nsmallest
 from typing import Literal
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.analysis.fixes.search import Fixer, Tactic, openings
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amount, counted, resource_order
+from dispatch.core.admission.lines import by_rank
 from dispatch.core.admission.workload import PENDING, RESERVED, Workload
 from dispatch.core.causes import Cause
 from dispatch.core.clock import Mode
@@ -20,6 +22,7 @@ from dispatch.core.site import Site
 Severity = Literal["error", "warning"]
 # In objects. Above it, a fix is proposed without re-runs, which the comparison then makes.
 _VERIFIED_UP_TO = 1000
+AUTOSCALED = "If an autoscaler adds such Nodes on demand, this is as it should be."
 
 
 class Cost(Struct):
@@ -90,16 +93,16 @@ class Scene:
         reasons = self.outcome.reasons
         return f"{workload.key}: {reasons.word(reasons.causes.of(workload)).message}"
 
-    def fix(self, workloads: list[Workload], *tactics: Tactic) -> Callable[[], Changes]:
-        """For the first of these workloads in line, by the first tactic that has one."""
+    def fix(self, workloads: list[Workload], *tactics: Tactic, most: int = 1) -> Callable[[], Changes]:
+        """For the first `most` of these in line, or else for the very first, by the first tactic that has one."""
 
         def changes() -> Changes:
-            outcome, workload = self.outcome, min(workloads, key=lambda each: each.rank)
+            outcome, (workload, *along) = self.outcome, nsmallest(most, workloads, key=by_rank)
             size = sum(len(each) for objects in outcome.dump.clusters.values() for each in objects.by_kind.values())
             if size > _VERIFIED_UP_TO:
                 return next((each for tactic in tactics for each in openings(outcome, self.site, workload, tactic)), ())
-            fixer = Fixer(outcome, self.site, workload)
-            return next((each for tactic in tactics for each in fixer.fixes(tactic)), ())
+            fixers = (Fixer(outcome, self.site, workload, *others) for others in dict.fromkeys([tuple(along), ()]))
+            return next((each for fixer in fixers for tactic in tactics for each in fixer.fixes(tactic)), ())
 
         return changes
 

@@ -1,13 +1,15 @@
 """MultiKueue's workers and dispatch, and Karmada's bindings."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from dispatch.analysis.findings.finding import Scene, Seen
+from dispatch.analysis.fixes.changes import Change
 from dispatch.analysis.fixes.policies import can_step, dispatcher
 from dispatch.analysis.metrics.summary import was_wasted
 from dispatch.analysis.units import counted, joined
+from dispatch.core.fleet.dispatchers.incremental import Incremental
+from dispatch.core.fleet.dispatchers.ordered import Ordered
 from queues.manifests.schema.configuration import INCREMENTAL
 from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, MultiKueueCluster
 
@@ -58,7 +60,7 @@ def dispatch_race(scene: Scene) -> Iterator[Seen]:
     if not raced or site is not outcome.simulation.home:
         return
     wasted = [each for worker in outcome.simulation.sites.values() for each in worker.history if was_wasted(each)]
-    mode, steps = outcome.options.mode, can_step(outcome)
+    mode, (changes, advice) = outcome.options.mode, _against_races(scene, raced[0].config)
     yield Seen(
         "DispatchRace",
         "warning",
@@ -74,11 +76,24 @@ def dispatch_race(scene: Scene) -> Iterator[Seen]:
             ),
         ],
         other_cost=counted(len(wasted), "needless preemption") * bool(wasted),
-        changes=partial(list, [dispatcher(site.name, INCREMENTAL, 1)] * steps),
-        advice="Each worker that is passed over then adds 5 minutes."
-        if steps
-        else "Kueue 0.19, with a v1beta2 Configuration, can offer to one worker at a time.",
+        changes=changes.copy,
+        advice=advice,
         mode=mode,
+    )
+
+
+def _against_races(scene: Scene, config: str) -> tuple[list[Change], str]:
+    fleet = scene.outcome.simulation.fleet
+    present = fleet and fleet.dispatchers.get(config)
+    if isinstance(present, Incremental) and present.step == 1:
+        return [], "A worker keeps its offer when the next is added, so they still race once several have room."
+    if isinstance(present, Ordered):
+        return [], "Only workers of one priority race. Give each its own."
+    if not can_step(scene.outcome):
+        return [], "Kueue 0.19, with a v1beta2 Configuration, can offer to one worker at a time."
+    return [dispatcher(scene.site.name, INCREMENTAL, 1)], (
+        f"Workers are then tried in the order of MultiKueueConfig {config}. Each that is passed over adds 5 minutes, "
+        "and keeps its offer, so a workload that waits longer can still be raced for."
     )
 
 

@@ -1,5 +1,6 @@
 """Quota that waiting work ought to have and cannot get: idle beyond a limit, or its own and lent."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from dispatch.analysis.findings.finding import Scene, Seen, lead_resource, leading, wait
@@ -7,6 +8,7 @@ from dispatch.analysis.fixes import policies, quota
 from dispatch.analysis.fixes.hardware import accounts_by_pair, runs_here
 from dispatch.analysis.units import amount, amounts, figure, joined
 from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
+from dispatch.core.admission.lines import by_rank
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Pair
 from dispatch.core.admission.workload import Workload
@@ -62,8 +64,18 @@ def out_of_reach(scene: Scene) -> Iterator[Seen]:
             [*(_BARRIERS[each.limit].format(each.limit_of) for each in verdict.shortfalls), scene.why(workloads[0])],
             workloads,
             unused,
-            changes=scene.fix(workloads, (quota.raise_limits,), (quota.move_quota,)),
+            changes=scene.fix(workloads, (quota.raise_limits,), (quota.move_quota,), most=_held_by(unused, workloads)),
         )
+
+
+def _held_by(unused: dict[str, int], workloads: list[Workload]) -> int:
+    """How many of the first in line the idle quota would hold together; at least one."""
+    left = Counter(unused)
+    for count, workload in enumerate(sorted(workloads, key=by_rank)):
+        left.subtract({resource: workload.demand.totals.get(resource, 0) for resource in unused})
+        if min(left.values()) < 0:
+            return max(1, count)
+    return len(workloads)
 
 
 def not_reclaimed(scene: Scene) -> Iterator[Seen]:

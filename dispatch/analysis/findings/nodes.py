@@ -1,12 +1,16 @@
-"""Nodes that a topology flavor does not see, or cannot use together."""
+"""Nodes that a topology flavor does not see or cannot use together, and Nodes too small for a pod."""
 
 from collections.abc import Iterator
+from functools import cache
 
-from dispatch.analysis.findings.finding import Scene, Seen, leading, total, wait
+from dispatch.analysis.findings.finding import AUTOSCALED, Scene, Seen, leading, total, wait
 from dispatch.analysis.fixes import jobs, nodes, policies
-from dispatch.analysis.fixes.hardware import allocatable, nodes_of
-from dispatch.analysis.units import counted, joined
-from dispatch.core.admission.workload import Workload
+from dispatch.analysis.fixes.hardware import allocatable, has_known_nodes, nodes_of
+from dispatch.analysis.units import amounts, counted, joined
+from dispatch.core.admission.demand import PodSetDemand
+from dispatch.core.admission.queues import Flavor
+from dispatch.core.admission.topology.domains import pods_in
+from dispatch.core.admission.workload import PENDING, Workload
 
 
 def missing_labels(scene: Scene) -> Iterator[Seen]:
@@ -37,6 +41,61 @@ def missing_labels(scene: Scene) -> Iterator[Seen]:
                 other_cost=f"{counted(len(names), 'Node')} unused",
                 changes=[nodes.labelling(site, level, each) for level, each in lacking.items()].copy,
             )
+
+
+def oversized_pods(scene: Scene) -> Iterator[Seen]:
+    """Without a Topology, Kueue admits on quota alone a pod that no Node holds."""
+    site = scene.site
+    sizes = {
+        flavor: list({frozenset(size.items()): size for size in (allocatable([node]) for node in found)}.values())
+        for flavor in site.cluster.flavors.values()
+        if flavor.levels is None and has_known_nodes(site, flavor) and (found := nodes_of(site, flavor))
+    }
+    if not sizes:
+        return
+
+    @cache
+    def is_too_large(pod_set: PodSetDemand, flavor: Flavor) -> bool:
+        listed = {
+            name: units for name, units in pod_set.on_node.items() if any(name in n for n in sizes.get(flavor, ()))
+        }
+        return bool(pod_set.count and listed) and not any(pods_in(size, listed) for size in sizes[flavor])
+
+    stuck: dict[Flavor, dict[Workload, PodSetDemand]] = {}
+    for workload in site.workloads:
+        for pod_set, flavors in _prospects(scene, workload):
+            if flavors and all(is_too_large(pod_set, each) for each in flavors):
+                stuck.setdefault(flavors[0], {})[workload] = pod_set
+    for flavor, pod_sets in stuck.items():
+        first, *rest = pod_sets
+        asked = {name: units for name, units in pod_sets[first].on_node.items() if name != "pods"}
+        most = {name: max(size[name] for size in sizes[flavor]) for name in asked}
+        yield Seen(
+            "PodExceedsNodes",
+            "warning",
+            f"No Node of flavor {flavor.name} holds a pod of {first.key}{f' and {len(rest):,} more' * bool(rest)}.",
+            [f"ResourceFlavor {flavor.name}", *(f"Workload {each.key}" for each in pod_sets)],
+            [
+                f"One pod asks for {amounts(asked)}. No Node has more than {amounts(most)}.",
+                "The flavor has no Topology, so Kueue admits it on quota alone. It then holds that quota while its "
+                "pods stay unschedulable.",
+            ],
+            other_cost=f"{counted(len(pod_sets), 'workload')} that cannot run",
+            advice=f"{AUTOSCALED} If not, split the work into smaller pods, or send it to a flavor with larger Nodes.",
+        )
+
+
+def _prospects(scene: Scene, workload: Workload) -> Iterator[tuple[PodSetDemand, list[Flavor]]]:
+    """Each pod set, with the flavors of which it has, or would get, one."""
+    if workload.admission and not workload.admission.queue.dispatches:
+        given = {each.name: each.flavors for each in workload.admission.grant.pod_sets}
+        for pod_set in workload.demand.pod_sets:
+            for name in dict.fromkeys(given.get(pod_set.name, {}).values()):
+                yield pod_set, [scene.site.cluster.flavors[name]]
+    elif workload.state is PENDING and workload.shape and not workload.shape.queue.dispatches:
+        for step in workload.shape.plan.steps:
+            for pod_set in step.pod_sets:
+                yield pod_set, [option.flavor for option in step.options]
 
 
 def fragmentation(scene: Scene) -> Iterator[Seen]:

@@ -3,10 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from dispatch.analysis.findings.finding import Scene, Seen
+from dispatch.analysis.findings.finding import AUTOSCALED, Scene, Seen
 from dispatch.analysis.fixes.changes import Effort, located, switch
 from dispatch.analysis.fixes.drafts import Draft
-from dispatch.analysis.fixes.hardware import accounts_by_pair, allocatable, deciding, kind_of, nodes_of, runs_here
+from dispatch.analysis.fixes.hardware import (
+    accounts_by_pair,
+    allocatable,
+    deciding,
+    has_known_nodes,
+    kind_of,
+    nodes_of,
+    runs_here,
+)
 from dispatch.analysis.fixes.quota import shift
 from dispatch.analysis.units import amount, counted, figure, is_accelerator, joined, resource_order
 from dispatch.core.admission.quota import Account, Pair
@@ -14,10 +22,8 @@ from dispatch.core.site import Site
 from dispatch.scenarios import edits
 from queues.manifests.quantities import UNLIMITED, to_quantity, units_per_whole
 from queues.manifests.schema.kubernetes import Node
-from queues.manifests.schema.kueue import PROVISIONING_CONTROLLER
 
 _MIB = 2**20
-_AUTOSCALED = "If an autoscaler adds such Nodes on demand, this is as it should be."
 
 
 def _subjects(accounts: list[Account]) -> list[str]:
@@ -30,16 +36,15 @@ def above_nodes(scene: Scene) -> Iterator[Seen]:
     for pair, accounts in accounts_by_pair(site).items() if site.objects.has(Node) else ():
         if owned := [each for each in accounts if runs_here(each.node)]:
             by_flavor.setdefault(pair.flavor, {})[pair.resource] = owned
-    checks = [check for queue in scene.queues for check in queue.checks if check.controller == PROVISIONING_CONTROLLER]
     for name, by_resource in by_flavor.items():
         flavor = site.cluster.flavors[name]
-        if name not in site.builder.known_flavors or any(check.flavors & flavor.bit for check in checks):
+        if not has_known_nodes(site, flavor):
             continue
         nodes = nodes_of(site, flavor)
         if not nodes:
             labels = ", ".join(f"{key}={value}" for key, value in flavor.spec.node_labels.items())
             message = f"Flavor {name} has quota, but no Node has its labels ({labels})."
-            yield Seen("FlavorWithoutNodes", "warning", message, [f"ResourceFlavor {name}"], advice=_AUTOSCALED)
+            yield Seen("FlavorWithoutNodes", "warning", message, [f"ResourceFlavor {name}"], advice=AUTOSCALED)
             continue
         held = allocatable(nodes)
         for resource in deciding(by_resource):
@@ -82,7 +87,7 @@ def _above(scene: Scene, accounts: list[Account], held: int, nodes: int) -> Seen
         ],
         other_cost=f"{amount(resource, used - held)} admitted that no Node has" * (used > held),
         changes=[switch(Effort.SETTING, wording + ", each holder's in proportion" * (len(accounts) > 1), cut)].copy,
-        advice=f"{_AUTOSCALED} If not, a cut makes work wait in its queue, and no longer as pods without a Node.",
+        advice=f"{AUTOSCALED} If not, a cut makes work wait in its queue, and no longer as pods without a Node.",
         mode="forecast",
     )
 

@@ -10,10 +10,18 @@ from dispatch.core.building.nodes import labelled_for
 from dispatch.core.site import Site
 from queues.manifests.quantities import to_units
 from queues.manifests.schema import kubernetes
+from queues.manifests.schema.kueue import PROVISIONING_CONTROLLER
 
 
 def nodes_of(site: Site, flavor: Flavor) -> list[kubernetes.Node]:
     return [node for node in site.objects.named(kubernetes.Node).values() if labelled_for(flavor, node)]
+
+
+def has_known_nodes(site: Site, flavor: Flavor) -> bool:
+    """Whether the dump shows which Nodes are the flavor's, and no ProvisioningRequest brings more."""
+    checks = (check for queue in site.cluster.queues.values() for check in queue.checks)
+    provisioned = any(each.controller == PROVISIONING_CONTROLLER and each.flavors & flavor.bit for each in checks)
+    return site.objects.has(kubernetes.Node) and flavor.name in site.builder.known_flavors and not provisioned
 
 
 def allocatable(nodes: list[kubernetes.Node]) -> Counter[str]:

@@ -76,8 +76,9 @@ def openings(
 
 
 class Fixer:
-    def __init__(self, base: Outcome, site: Site, workload: Workload) -> None:
-        self.base, self.site, self.workload = base, site, workload
+    def __init__(self, base: Outcome, site: Site, workload: Workload, *along: Workload) -> None:
+        """Those `along` with it wait in the same queue, and must be admitted too."""
+        self.base, self.site, self.workload, self.along = base, site, workload, along
         self.parts = Parts(base, site, workload) if can_narrow(base) else None
         self.whole = site if self.parts else None
         self.options = structs.replace(base.options, at=base.taken_at)
@@ -130,7 +131,9 @@ class Fixer:
         return {(site.name, each.key): each for site, each in self.base.workloads()}
 
     def target(self, outcome: Outcome) -> Workload:
-        return find_in(outcome, self.site.name, self.workload.key)
+        """The first that is not through yet, or else the last."""
+        *firsts, last = (find_in(outcome, self.site.name, each.key) for each in (self.workload, *self.along))
+        return next((each for each in firsts if not is_through(outcome, each)), last)
 
     def admits(self, outcome: Outcome) -> bool:
         return not outcome.simulation.livelock and is_through(outcome, self.target(outcome))

@@ -99,6 +99,14 @@ def test_a_future_leaves_out_finished_workloads_and_stops_once_those_asked_about
     assert futures.outcome.end == futures.sample(0).begun[0].at == 200
 
 
+@pytest.mark.parametrize(("cohort", "simulated", "start"), [(None, 2, 600), ("both", 4, 300)])
+def test_a_future_leaves_out_queues_that_cannot_move_the_starts_asked_about(cohort, simulated, start):
+    ours = queue("a", 1, cohort=cohort), running("a/holder", runtime=600), job("a/next")
+    theirs = queue("b", 2, cohort=cohort), running("b/short", runtime=300), running("b/long", runtime=900)
+    future = Futures(dump_of(*ours, *theirs), [], RunOptions(at=START)).sample(0)
+    assert (future.size, future.begun[0].at) == (simulated, start)
+
+
 def test_in_a_fleet_it_names_the_worker_that_frees_up_first():
     workers = {name: queue("a", 1) + running(f"a/on-{name}", runtime=n) for name, n in [("east", 900), ("west", 300)]}
     _, starts = starts_of(manager("a", list(workers)), job("a/next"), workers=workers)

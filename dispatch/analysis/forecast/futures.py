@@ -20,8 +20,9 @@ from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.schema.workload import Workload as WorkloadObject
 
-# A future with arrivals has no end of its own. It is followed for this many of them, and this long.
-MOST_ARRIVALS = 6000
+# A future with arrivals has no end of its own. It is followed for this many of them, or for as many as the snapshot
+# has unfinished workloads, so that a large cluster is seen as far ahead as a small one; and for no longer than this.
+ARRIVALS = 6000
 LONGEST = 30 * DAY
 _EVICTIONS_PER_ARRIVAL = 20
 _MOST_AWAITED = 3
@@ -69,16 +70,30 @@ class Futures:
                 name: Past(site, self.outcome.runtimes[name].default) for name, site in simulation.sites.items()
             }
             self.live = {name: _still_matter(site) for name, site in simulation.sites.items()}
-            self.clusters = {name: self._lean(site) for name, site in simulation.sites.items()}
             self.waiting = self._run_undisturbed(only)
+            self.followed = [] if self.needs_runtime else [each for each in self.waiting if each.undisturbed]
+            if self.followed and not (simulation.fleet or simulation.changes):
+                self._drop_the_unrelated(simulation.home)
+            self.clusters = {name: self._lean(site) for name, site in simulation.sites.items()}
         live = [each for workloads in self.live.values() for each in workloads]
         self.scripted = bool(simulation.changes) or any(each.created > 0 for each in live)
         self.arriving = {name: past for name, past in self.pasts.items() if past.recent and not self.scripted}
         rate = sum(len(past.recent) / past.span for past in self.arriving.values())
-        self.horizon = min(LONGEST, round(MOST_ARRIVALS / rate)) if rate else None
-        self.followed = [] if self.needs_runtime else [each for each in self.waiting if each.undisturbed]
+        self.horizon = min(LONGEST, round(max(ARRIVALS, len(live)) / rate)) if rate else None
         self.varies = bool(self.arriving or simulation.fleet or any(map(is_drawn, live)))
         self._templates: dict[Workload, WorkloadObject] = {}
+
+    def _drop_the_unrelated(self, site: Site) -> None:
+        """Work that shares no quota and no Node with a followed workload cannot move its start."""
+        arenas = site.cluster.arenas
+        shapes = (each.workload.shape for each in self.followed)
+        contested = {arenas[shape.queue.tree] for shape in shapes if shape}
+
+        def related(workloads: list[Workload]) -> list[Workload]:
+            return [each for each in workloads if not each.shape or arenas[each.shape.queue.tree] in contested]
+
+        self.live[site.name] = related(self.live[site.name])
+        self.pasts[site.name].recent = related(self.pasts[site.name].recent)
 
     def _lean(self, site: Site) -> Objects:
         """Without the finished Workloads, and without their copies on a worker."""

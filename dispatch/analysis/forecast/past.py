@@ -71,7 +71,6 @@ class Past:
         self.span = -self.recent[0].created if self.recent else 0
         if self.span < HOUR or len(self.recent) < _LEAST_ARRIVALS:
             self.recent, self.span = [], 0
-        self._created = [each.created for each in self.recent]
 
     def _run_of(self, workload: Workload) -> Run | None:
         if (observed := observed_runtime(workload)) is not None:
@@ -100,14 +99,14 @@ class Past:
 
         Whole stretches are repeated, which keeps bursts together; from the same time of day where the record allows.
         """
-        length = min(_STRETCH, self.span // 4)
+        length, created = min(_STRETCH, self.span // 4), [each.created for each in self.recent]
         for start in range(0, 10 * LOOKBACK, length):
             if self.span >= DAY:
                 same_hour = random.choice(range(start % DAY - DAY, -self.span - 1, -DAY))
                 origin = min(max(same_hour + random.randint(-length, length), -self.span), -length)
             else:
                 origin = random.randint(-self.span, -length)
-            for each in self.recent[bisect_left(self._created, origin) : bisect_left(self._created, origin + length)]:
+            for each in self.recent[bisect_left(created, origin) : bisect_left(created, origin + length)]:
                 yield start + 1 + each.created - origin, each
 
 

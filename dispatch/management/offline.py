@@ -10,6 +10,7 @@ from django.core.management.base import BaseCommand, CommandError
 from msgspec import structs
 
 from dispatch.analysis.run import RunOptions
+from dispatch.core.clock import Mode
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError, refuse_unless
@@ -79,7 +80,9 @@ class SnapshotCommand(BaseCommand):
             "--keep-arriving", type=seconds, metavar="DURATION", help="in a forecast, assume more work like the dump's"
         )
         parser.add_argument(
-            "--mode", choices=["now", "forecast", "replay"], help="default: now, or replay for a job trace"
+            "--mode",
+            choices=["now", "forecast", "replay"],
+            help="default: now, unless the input or the question needs time to pass",
         )
         parser.add_argument("--at", metavar="TIME", help="when the dump was taken (default: its latest timestamp)")
         parser.add_argument(
@@ -98,7 +101,7 @@ class SnapshotCommand(BaseCommand):
             for warning in dump.warnings:
                 self.stderr.write(f"warning: {warning}")
             at = moment(options["at"]) if options["at"] else None
-            mode: Any = options["mode"] or ("replay" if dump.is_trace else "now")
+            mode = options["mode"] or self.usual_mode(dump, options)
             run = RunOptions(mode, at, options["seed"], options["runtime"], options["kueue_version"])
             if options["keep_arriving"]:
                 refuse_unless(run.mode == "forecast", "--keep-arriving", "needs --mode forecast")
@@ -108,6 +111,9 @@ class SnapshotCommand(BaseCommand):
             self.answer(dump, scenarios, run, options)
         except InputError as error:
             raise CommandError(str(error)) from None
+
+    def usual_mode(self, dump: Dump, options: dict[str, Any]) -> Mode:
+        return "forecast" if options["keep_arriving"] else "replay" if dump.is_trace else "now"
 
     def _preset(self, name: str, dump: Dump) -> list[tuple[str, list[Manifest]]]:
         from dispatch.scenarios.presets import STUDIES, scenarios_for

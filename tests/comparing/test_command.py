@@ -37,6 +37,29 @@ def test_a_condition_that_holds_for_a_scenario_fails_the_command(tmp_path, condi
     assert status(tmp_path, blocked(), {"Loose": BEST_EFFORT}, *arguments) == expected
 
 
+def test_a_check_that_needs_time_is_not_made_with_the_clock_held(tmp_path):
+    parts, stranding = [*queue("team", 8), *job("team/a", 8)], {"Small": queue("team", 4)}
+    for condition in ("never-started>baseline", "max-wait>1h"):
+        assert status(tmp_path, parts, stranding, "--fail-if", condition) == 3
+    assert status(tmp_path, parts, stranding, "--fail-if=never-started>0", "--mode=now") == 1
+
+
+@pytest.mark.parametrize("broken_already", [0, 1, 8])
+def test_only_a_finding_that_the_change_brings_fails_it(tmp_path, broken_already):
+    parts = queue("team", 8) + [
+        one for each in range(broken_already) for one in local_queue(f"old-{each}", f"gone-{each}")
+    ]
+    assert status(tmp_path, parts, {"More": queue("team", 16)}, "--fail-on=warning") == 0
+    assert status(tmp_path, parts, {"Typo": local_queue("team", "taem")}, "--fail-on=warning") == 3
+
+
+def test_a_note_names_its_scenario_once(tmp_path):
+    written_out = command(
+        tmp_path, blocked(), {"StrictFIFOPerFlavor": queue("team", 8, queueingStrategy="StrictFIFOPerFlavor")}
+    )
+    assert "Note: StrictFIFOPerFlavor is proposed" in written_out
+
+
 def test_the_snapshot_itself_fails_no_check(tmp_path):
     assert status(tmp_path, blocked(), {"More": queue("team", 16)}, "--fail-if=waiting>0") == 0
 

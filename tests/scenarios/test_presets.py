@@ -125,7 +125,7 @@ def test_commands_take_presets_and_arrivals():
     [
         (["--preset", "head-of-line"], "is several scenarios"),
         (["--preset", "nope"], "There is no preset nope"),
-        (["--keep-arriving", "1h"], "needs --mode forecast"),
+        (["--mode=now", "--keep-arriving", "1h"], "needs --mode forecast"),
     ],
 )
 def test_commands_refuse_what_makes_no_sense(arguments, message):

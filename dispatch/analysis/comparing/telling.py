@@ -100,13 +100,18 @@ def _numbers(cell: Cell) -> list[float | None]:
 
 
 def caveats_of(phase: Phase, affects: Sequence[str] = (), leave_out: str = "") -> list[str]:
-    """Each once. One that not every run has is given the names of those that do."""
+    """Each once. One that not every run has is given the names of those that do, unless it begins so."""
     runs: dict[str, list[str]] = {}
     for side in phase.sides:
         for each in side.about["caveats"]:
             if each["code"] != leave_out and (not affects or each["affects"] in affects):
                 runs.setdefault(each["message"], []).append(side.name)
-    return [text if len(names) == len(phase.sides) else f"{joined(names)}: {text}" for text, names in runs.items()]
+    return [
+        text
+        if len(names) == len(phase.sides) or text.startswith(f"{joined(names)} is ")
+        else f"{joined(names)}: {text}"
+        for text, names in runs.items()
+    ]
 
 
 def caveat_messages(review: Review) -> list[str]:

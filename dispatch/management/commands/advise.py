@@ -48,7 +48,7 @@ class Command(SuggestingCommand):
             levers=options["change"],
             add_quota=options["add_quota"],
             options=run,
-            any_mode=not options["mode"],
+            any_mode=not (options["mode"] or run.keep_arriving),
             scenario=tuple(each.document() for each in together(scenarios)),
         )
         advice: Advice = questions.answer(question, dump, processes=options["processes"], on_round=self._show)

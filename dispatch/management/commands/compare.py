@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from dispatch.analysis import questions
 from dispatch.analysis.comparing import UNCHANGED, sweep_telling, sweeps, telling
-from dispatch.analysis.comparing.checks import Check, checks
+from dispatch.analysis.comparing.checks import Check, checks, new_findings
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.seeds import SMALL_RUN, OtherSeeds, other_seeds
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.comparing.telling import Section
+from dispatch.analysis.findings import findings
 from dispatch.analysis.fleets.division import stages
 from dispatch.analysis.fleets.views import views_of
 from dispatch.analysis.metrics.conditions import parse_condition, team_summary
@@ -22,6 +23,7 @@ from dispatch.analysis.metrics.summary import Summary, summary
 from dispatch.analysis.report import about
 from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.analysis.tables import history, queues
+from dispatch.core.clock import Mode
 from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, listed, read_scenario, together
 from dispatch.management.printing import print_table, printable
 from dispatch.scenarios.deletions import with_deletions
@@ -56,12 +58,24 @@ class Command(SnapshotCommand):
             help="exit with 3 if this holds for a scenario: preemptions>0, team-a:p95-wait>30m, waiting>baseline",
         )
         parser.add_argument(
+            "--fail-on",
+            choices=["error", "warning"],
+            help="exit with 3 if a scenario brings a finding this bad, or worse, that the dump does not have",
+        )
+        parser.add_argument(
             "--sweep",
             nargs=3,
             metavar=("OBJECT", "NUMBER", "VALUES"),
             help="try one number over a range instead: ClusterQueue/gpu b200.nvidia.com/gpu.nominalQuota 32..96",
         )
         parser.add_argument("--one-seed", action="store_true", help="do not repeat runs that met a race or a tie")
+
+    def usual_mode(self, dump: Dump, options: dict[str, Any]) -> Mode:
+        """With the clock held a wait is only the time so far, so a check on it would pass whatever the change does."""
+        mode = super().usual_mode(dump, options)
+        measures = [parse_condition(str(text)).measure for text in listed(options["fail_if"])]
+        needs_time = any(each.is_wait or each.name == "never-started" for each in measures)
+        return "forecast" if mode == "now" and needs_time else mode
 
     def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
         for folder in map(Path, listed(options["sync"])):
@@ -70,7 +84,7 @@ class Command(SnapshotCommand):
             scenarios.append((folder.resolve().stem, with_deletions(dump, rendered)))
         conditions = [parse_condition(str(text)) for text in listed(options["fail_if"])]
         if options["sweep"]:
-            refuse_unless(not conditions, "--fail-if", "cannot go with --sweep")
+            refuse_unless(not (conditions or options["fail_on"]), "--fail-if and --fail-on", "cannot go with --sweep")
             refuse_unless(len(scenarios) <= 1, "--sweep", "starts from one scenario at most")
             return self._sweep(dump, together(scenarios), run, options)
         refuse_unless(scenarios, "", "give at least one --scenario, --preset or --sync to compare the dump with")
@@ -86,13 +100,18 @@ class Command(SnapshotCommand):
                 sides.append(_side(position, name, outcome, repeat=not options["one_seed"]))
             return Phase(sides)
 
-        now = phase(replace(run, mode="now", keep_arriving=None)) if run.mode == "forecast" else None
+        held = replace(run, mode="now", keep_arriving=None)
+        now = phase(held) if run.mode == "forecast" else None
         review = Review(phase(run), None) if run.mode == "now" else Review(now, phase(run))
         checked = list(checks(review.sides, conditions, of_teams))
-        self._show(review, checked, options["format"])
         if checked and (review.runtimes_guessed or review.survivors_only):
             cause = "runtimes that are guessed; give --runtime" if review.runtimes_guessed else "an incomplete history"
             self.stderr.write(f"warning: the checks rest on {cause}")
+        if options["fail_on"]:
+            before, *after = (findings(simulate(dump, each, held)) for _, each in [(UNCHANGED, []), *scenarios])
+            for side, found in zip(review.sides[1:], after, strict=True):
+                checked += new_findings(side.label, before, found, options["fail_on"])
+        self._show(review, checked, options["format"])
         if failed := [f"{each.run}: {each.condition} ({each.found})" for each in checked if each.failed]:
             raise CommandError(printable(f"Failed: {'; '.join(failed)}"), returncode=CHECK_FAILED)
 

@@ -206,7 +206,10 @@ class Reasons:
             why = _NO_PREEMPTION[verdict.no_preemption or "NotEnough"].format(queue=queue.name)
             if verdict.verdict == "Preempts" and cause.blocker:
                 return f"it would have to preempt for {short} on {verdict.flavor}"
-            return f"it is {short} short on {verdict.flavor}" + ("" if cause.blocker else f", and {why}")
+            lead = min(verdict.shortfalls, key=lambda each: resource_order(each.resource))
+            # Idle quota that a limit keeps from it would otherwise make the shortfall look untrue.
+            within = f" within {_LIMITS[lead.limit].format(lead.limit_of)}" * lead.limit.endswith("Limit")
+            return f"it is {short} short on {verdict.flavor}{within}" + ("" if cause.blocker else f", and {why}")
         if verdict.verdict == "Fits":
             return "Kueue's greedy choice of flavors would not serve its pod sets together"
         return f"on {verdict.flavor}, {detail}"

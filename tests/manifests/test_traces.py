@@ -1,4 +1,7 @@
+from io import StringIO
+
 import pytest
+from django.core.management import call_command
 
 from dispatch.analysis import run
 from dispatch.scenarios.edits import quotas_of
@@ -145,3 +148,9 @@ def test_a_job_that_ends_before_it_starts_is_refused():
 def test_several_traces_without_queues_share_one_stand_in():
     dump = read_dump([("january.csv", TEAMS.encode()), ("february.csv", TEAMS.encode())], redact=True)
     assert [len(dump.home.manifests(kind)) for kind in ("Workload", "ClusterQueue")] == [6, 1]
+
+
+def test_a_trace_under_pseudonyms_is_still_a_trace(tmp_path):
+    (tmp_path / "jobs.csv").write_text(TEAMS)
+    call_command("redact", tmp_path / "jobs.csv", "--pseudonyms", "-o", tmp_path / "out.yaml", stderr=StringIO())
+    assert read_paths([tmp_path / "out.yaml"]).is_trace

@@ -17,6 +17,7 @@ from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.pseudonyms.table import Table
 from queues.manifests.reading import from_documents
 from queues.manifests.schema.base import Metadata
+from queues.manifests.schema.info import TRACE
 from queues.manifests.schema.karmada import APPLIED_PLACEMENT, PlacementSpec
 from queues.manifests.schema.workload import PodSets, SliceLayer, Workload
 
@@ -132,6 +133,8 @@ class _Renamer:
         if manifest.kind == "Controller":
             return document | {"metadata": self.walk(document["metadata"], _type_of(Metadata))}
         renamed: Document = self.walk(document, _type_of(type(manifest.value)))
+        if manifest.kind == "DumpInfo" and manifest.name == TRACE:
+            renamed["metadata"]["name"] = TRACE
         if manifest.kind == "Scenario":
             actions = (edit["apply"] for edit in renamed.get("spec", {}).get("edits", ()) if "apply" in edit)
             for action, (_, inner) in zip(actions, applied_by(document, manifest.source), strict=True):

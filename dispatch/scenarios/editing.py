@@ -8,6 +8,7 @@ from dispatch.core.clock import Mode
 from dispatch.core.simulation import Change
 from dispatch.scenarios.arrivals import Arrivals
 from dispatch.scenarios.clusters import Clusters
+from dispatch.scenarios.inert import idle_policies, inert_changes
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
 
@@ -51,13 +52,17 @@ def apply_scenario(dump: Dump, scenario: Sequence[Manifest], frame: Frame = Fram
         for name, workloads in frame.arrivals.workloads.items():
             clusters.writable(name).extend(workloads)
     documents = [manifest for manifest in scenario if manifest.kind == "Scenario"]
-    if not documents:
-        clusters.sync(scenario)
-        return edited
-    from dispatch.scenarios.timeline import Timeline
+    if documents:
+        from dispatch.scenarios.timeline import Timeline
 
-    timeline = Timeline(clusters, documents, frame, edited)
-    timeline.add_clusters()
-    clusters.sync([manifest for manifest in scenario if manifest.kind != "Scenario"])
-    timeline.lay_out()
+        timeline = Timeline(clusters, documents, frame, edited)
+        timeline.add_clusters()
+        clusters.sync([manifest for manifest in scenario if manifest.kind != "Scenario"])
+        timeline.lay_out()
+    else:
+        clusters.sync(scenario)
+    inert = [*inert_changes(dump.clusters, clusters, scenario)]
+    if not frame.configuration_only:
+        inert += idle_policies(dump.home, clusters.objects[dump.home_name], scenario)
+    edited.notes += [("NoEffect", text) for text in dict.fromkeys(inert)]
     return edited

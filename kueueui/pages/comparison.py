@@ -65,7 +65,11 @@ def review_context(
         "verdict": review.verdict,
         "cards": [
             {"account": account, "column": columns[side.position], "deployable": side.about.get("proposals")}
-            | {"proposals": side.caveats("ProposedStrategy") + side.caveats("NeedsNewerKueue")}
+            | {
+                "proposals": side.caveats("ProposedStrategy")
+                + side.caveats("NeedsNewerKueue")
+                + side.caveats("NoEffect")
+            }
             for side, account in zip(sides[1:], review.verdict.scenarios, strict=True)
         ],
         "flavor_colors": colors(sides[0].table("quota")["flavor"].unique()),

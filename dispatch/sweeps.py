@@ -9,7 +9,7 @@ from django.db import transaction
 from dispatch.analysis.comparing import sweeps
 from dispatch.analysis.comparing.knobs import Knob, knobs
 from dispatch.analysis.comparing.sweeps import LOAD, SWEPT_KINDS, TIMEOUTS, Point, Target
-from dispatch.comparisons import delete_unused, hold
+from dispatch.comparisons import Draft, delete_unused, hold, start_comparison
 from dispatch.inquiries import ask
 from dispatch.models import Column, Comparison, Mode, Sweep
 from dispatch.runs import options_for
@@ -84,6 +84,18 @@ def _start(
     inquiry = ask(snapshot, sweeps.Sweep(variants, options), created_by=created_by)
     described = {"scenario": name, "subject": ", ".join(map(str, targets)), "is_duration": knob.is_duration}
     return comparison.sweeps.get_or_create(inquiry=inquiry, number=knob.name, defaults=described)[0]
+
+
+def compare_value(sweep: Sweep, value: str, *, created_by: str = "") -> Comparison:
+    """One of a sweep's runs beside the snapshot as it is, from where its manifests can be had."""
+    asked = sweep.inquiry.question
+    variant = next((each for each in asked["variants"] if each["value"] == value), None)
+    if variant is None:
+        raise InputError(f"This sweep has no value {value[:40]}.")
+    name = f"{sweep.number}={value}"[-100:]
+    drafts = [Draft(name, from_documents(variant["scenario"], name))]
+    options = sweep.comparison.options | {"mode": asked["options"].get("mode", Mode.NOW)}
+    return start_comparison(sweep.comparison.snapshot, drafts=drafts, created_by=created_by, **options)
 
 
 def points_of(sweep: Sweep) -> list[Point]:

@@ -11,7 +11,15 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from dispatch.analysis.comparing import sweep_telling
 from dispatch.analysis.comparing.sweeps import Point, Target
 from dispatch.models import Comparison, Sweep
-from dispatch.sweeps import delete_sweep, knobs_of, points_of, start_sweep, start_timeout_sweep, targets_of
+from dispatch.sweeps import (
+    compare_value,
+    delete_sweep,
+    knobs_of,
+    points_of,
+    start_sweep,
+    start_timeout_sweep,
+    targets_of,
+)
 from dispatch.what_if import compare_preset
 from kueueui.access import audit
 from kueueui.charts import sweep as charts
@@ -89,6 +97,16 @@ def show_sweep(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def open_value(request: HttpRequest, pk: int) -> HttpResponse:
+    sweep = get_object_or_404(Sweep, pk=pk)
+    try:
+        return redirect(compare_value(sweep, request.POST.get("value", ""), created_by=request.user.get_username()))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(sweep)
+
+
+@require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     sweep = get_object_or_404(Sweep, pk=pk)
     subject, comparison = audit.describe(sweep), sweep.comparison
@@ -102,5 +120,6 @@ urlpatterns = [
     path("comparisons/<int:pk>/sweeps/new/", new_sweep, name="sweep-new"),
     path("comparisons/<int:pk>/sweeps/timeout/", sweep_timeout, name="sweep-timeout"),
     path("sweeps/<int:pk>/", show_sweep, name="sweep"),
+    path("sweeps/<int:pk>/compare/", open_value, name="sweep-compare"),
     path("sweeps/<int:pk>/delete/", delete, name="sweep-delete"),
 ]

@@ -65,11 +65,12 @@ def suggested_by(inquiry: Inquiry) -> tuple[Sequence[Suggestion], str]:
 
 
 def try_out(snapshot: Snapshot, suggestions: Sequence[Suggestion], mode: str, *, created_by: str = "") -> Comparison:
-    names = [Truncator(each.title).chars(100) for each in suggestions]
-    # Long titles can agree as far as they are shown.
-    names = names if len(set(names)) == len(names) else [f"{number}. {name}" for number, name in enumerate(names, 1)]
+    # A title is an order, which reads badly as the subject of a verdict's sentences.
+    titles = [Truncator(each.title).chars(100) for each in suggestions]
+    names = [f"{number}. “{title}”" for number, title in enumerate(titles, 1)] if titles[1:] else ["The fix"]
     drafts = [Draft(name, from_documents(each.manifests, name)) for name, each in zip(names, suggestions, strict=True)]
-    return start_comparison(snapshot, mode, drafts, created_by=created_by)
+    name = Truncator("; ".join(each.title for each in suggestions)).chars(200)
+    return start_comparison(snapshot, mode, drafts, name=name, created_by=created_by)
 
 
 @transaction.atomic

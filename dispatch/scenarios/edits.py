@@ -8,12 +8,14 @@ from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, Literal
 
+from dispatch.core.fleet.karmada.strategies import divided_by
 from queues.manifests.decoding import Document, configuration_in
 from queues.manifests.dump import MANAGER, SINGLE, Objects
 from queues.manifests.errors import InputError
 from queues.manifests.quantities import to_quantity
 from queues.manifests.schema.annotations import CLUSTER
 from queues.manifests.schema.configuration import INCREMENTAL
+from queues.manifests.schema.karmada import Strategy
 from queues.manifests.schema.kueue import GROUP
 from queues.manifests.writing import to_yaml
 
@@ -144,6 +146,11 @@ def set_admission_mode(queue: Document, mode: str | None) -> Document:
 
 def set_workers(config: Document, workers: Sequence[str | Document]) -> Document:
     return set_spec(config, clusters=list(workers))
+
+
+def set_division(policy: Document, strategy: Strategy) -> Document:
+    placement = divided_by(strategy, policy["spec"].get("placement") or {})
+    return set_spec(set_spec(policy, placement=None), placement=placement)
 
 
 def configuration_of(objects: Objects) -> Document:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
-from dispatch.core.fleet.karmada.strategies import divided_by
 from dispatch.scenarios import edits
 from dispatch.scenarios.presets.base import Preset, Study
 from queues.manifests.decoding import Document, Manifest
@@ -27,10 +26,8 @@ def _policies(dump: Dump) -> Iterator[Manifest]:
 def _dividing(strategy: Strategy, dump: Dump) -> Iterator[Document]:
     for policy in _policies(dump):
         if cast(Policy, policy.value).spec.placement.strategy != strategy:
-            document = policy.document()
             # A lazy policy would not reach its bindings, and the run would show the old strategy under a new name.
-            without = edits.set_spec(document, placement=None, activationPreference=None)
-            yield edits.set_spec(without, placement=divided_by(strategy, document["spec"].get("placement") or {}))
+            yield edits.set_spec(edits.set_division(policy.document(), strategy), activationPreference=None)
     yield scenario_document("rebalance", rebalance=True)
 
 

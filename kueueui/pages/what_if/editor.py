@@ -15,7 +15,7 @@ from dispatch.scenarios.drafting import Drafting
 from dispatch.scenarios.text import line_of, with_comments
 from kueueui.access.gate import open_to_viewers
 from kueueui.pages.snapshots import snapshot_page
-from kueueui.pages.what_if import event_forms, object_forms
+from kueueui.pages.what_if import event_forms, object_forms, policy_forms
 from kueueui.pages.what_if.common import RunForm, named_draft, run_options, saved_scenario
 from kueueui.pages.what_if.start import back_on_error
 from queues.manifests.errors import InputError
@@ -24,7 +24,11 @@ from queues.models import Snapshot
 
 UNNAMED = "My scenario"
 MOST_CHANGES_SHOWN = 30
-_FORMS = {"Configuration": object_forms.FORMS, "Work": event_forms.WORK, "Capacity": event_forms.CAPACITY}
+_FORMS = {
+    "Configuration": [*object_forms.FORMS, *policy_forms.FORMS],
+    "Work": event_forms.WORK,
+    "Capacity": event_forms.CAPACITY,
+}
 
 
 class ScenarioForm(forms.Form):
@@ -54,7 +58,9 @@ def edit(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
     else:
         draft = named_draft(snapshot, request.GET) or Draft(UNNAMED, [])
         text, form = to_yaml(each.document() for each in draft.manifests), ScenarioForm(initial={"name": draft.name})
-    context = _previewed(snapshot, text) | _built(snapshot, text, {})
+    context = _previewed(snapshot, text) | _built(
+        snapshot, text, {key: request.GET.get(key, "") for key in ("form", "target")}
+    )
     context |= {"form": form, "text": text, "run_form": RunForm(request.POST or None)}
     context |= {
         "problem": context.get("problem") or problem,

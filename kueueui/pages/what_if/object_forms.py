@@ -1,5 +1,6 @@
 """Forms that change one object. Each starts from the object as the scenario leaves it, and edits only what changed."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, cast, get_args
 
@@ -14,12 +15,14 @@ from dispatch.scenarios.proposals import (
     configuration_of,
     with_usage_sharing,
 )
-from queues.manifests.decoding import Document
+from queues.manifests.decoding import Document, Manifest
 from queues.manifests.quantities import parse_duration, parse_quantity
 from queues.manifests.schema import annotations, kueue
 from queues.manifests.schema.configuration import ALL_AT_ONCE, DYNAMIC_WEIGHT, INCREMENTAL, ORDERED
 
 _PROPOSED = (PER_FLAVOR, WEIGHTED_SHARE)
+_NO_SHARING = "NoAdmissionFairSharing"
+_MOST_TEAMS = 500  # Django takes 1,000 fields in a request
 _QUOTA_FIELDS: tuple[edits.QuotaField, ...] = get_args(edits.QuotaField)
 
 
@@ -69,8 +72,12 @@ class EditForm(forms.Form):
 
 
 class ObjectForm(EditForm):
+    @classmethod
+    def targets(cls, drafting: Drafting) -> dict[str, tuple[str, Manifest]]:
+        return drafting.labelled(cls.needs[0])
+
     def prepare(self, target: str) -> None:
-        labelled = self.drafting.labelled(self.needs[0])
+        labelled = self.targets(self.drafting)
         target = target if target in labelled else next(iter(labelled))
         self.cluster, self.manifest = labelled[target]
         self.fields["target"] = choice(labelled, label=self.needs[0], initial=target)
@@ -131,14 +138,12 @@ class ClusterQueueForm(ObjectForm):
             choice(strategies, label="Queueing strategy", initial=spec.queueing_strategy),
             edits.set_strategy,
         )
-        modes = ("NoAdmissionFairSharing", BY_USAGE, WEIGHTED_SHARE)
-        self.add(
-            "sharing",
-            choice(modes, label="Sharing between LocalQueues", initial=spec.admission_mode),
-            edits.set_admission_mode,
-        )
+        self.add_sharing(spec.admission_mode)
         self.add("cohort", forms.CharField(required=False, max_length=253, initial=spec.parent), edits.set_cohort)
         self.add_weight(spec.weight)
+        fair = "On" if self.drafting.clusters[self.cluster].configuration.fair_strategies else "Off"
+        help_text = "For the whole cluster. The weight counts only with it on."
+        self.fields["fair"] = choice(["Off", "On"], label="Fair sharing in cohorts", initial=fair, help_text=help_text)
         self.add_stop_policy(spec.stop_policy)
         preemption, fungibility = spec.preemption, spec.flavor_fungibility
         for name, label, last, initial in (
@@ -154,16 +159,62 @@ class ClusterQueueForm(ObjectForm):
             self.add(f"can_{verb}", field, _by_keyword(edits.set_fungibility, f"can_{verb}"))
         self.add_quotas()
 
+    def add_sharing(self, mode: str) -> None:
+        field = choice((_NO_SHARING, BY_USAGE, WEIGHTED_SHARE), label="Sharing between LocalQueues", initial=mode)
+        self.add("sharing", field, edits.set_admission_mode)
+
     def save(self) -> None:
         super().save()
         objects = self.drafting.clusters[self.cluster]
+        settings = before = configuration_of(objects)
         # The mode does nothing without its block in the Configuration.
-        if (
-            "sharing" in self.changed_data
-            and self.cleaned_data["sharing"] == BY_USAGE
-            and not objects.configuration.admission_fair_sharing
-        ):
-            self.drafting.put(self.cluster, with_usage_sharing(configuration_of(objects), objects))
+        by_usage = "sharing" in self.changed_data and self.cleaned_data["sharing"] == BY_USAGE
+        if by_usage and not objects.configuration.admission_fair_sharing:
+            settings = with_usage_sharing(settings, objects)
+        if "fair" in self.changed_data:
+            settings = edits.set_fair_sharing(settings, on=self.cleaned_data["fair"] == "On")
+        if settings is not before:
+            self.drafting.put(self.cluster, settings)
+
+
+class WeightsForm(ClusterQueueForm):
+    """The weights of all the LocalQueues that share one ClusterQueue, and the mode that makes them count."""
+
+    title = "Set team weights"
+
+    @classmethod
+    def targets(cls, drafting: Drafting) -> dict[str, tuple[str, Manifest]]:
+        feeders = Counter((cluster, _fed(each)) for cluster, each in drafting.labelled("LocalQueue").values())
+        queues = super().targets(drafting).items()
+        return {label: each for label, each in queues if 1 < feeders[each[0], each[1].name] <= _MOST_TEAMS}
+
+    @classmethod
+    def suits(cls, drafting: Drafting) -> bool:
+        return bool(cls.targets(drafting))
+
+    def add_fields(self) -> None:
+        mode = cast(kueue.ClusterQueue, self.manifest.value).spec.admission_mode
+        self.add_sharing(mode)
+        self.fields["sharing"].help_text = "Weights count only with sharing on."
+        if mode == _NO_SHARING and not self.is_bound:
+            self.initial["sharing"] = BY_USAGE
+        self.teams = {
+            f"weight-{each.namespace}/{each.name}": each
+            for cluster, each in self.drafting.labelled("LocalQueue").values()
+            if (cluster, _fed(each)) == (self.cluster, self.manifest.name)
+        }
+        for name, each in self.teams.items():
+            weight = cast(kueue.LocalQueue, each.value).spec.weight
+            self.fields[name] = ParsedField(parse_quantity, label=name.removeprefix("weight-"), initial=f"{weight:g}")
+
+    def save(self) -> None:
+        super().save()
+        for name in filter(self.teams.__contains__, self.changed_data):
+            self.drafting.put(self.cluster, edits.set_weight(self.teams[name].document(), self.cleaned_data[name]))
+
+
+def _fed(local_queue: Manifest) -> str:
+    return cast(kueue.LocalQueue, local_queue.value).spec.cluster_queue
 
 
 class CohortForm(ObjectForm):
@@ -236,4 +287,4 @@ def _annotation_edit(key: str) -> Callable[[Document, Any], Document]:
     )
 
 
-FORMS: list[type[EditForm]] = [ClusterQueueForm, CohortForm, LocalQueueForm, DispatcherForm]
+FORMS: list[type[EditForm]] = [ClusterQueueForm, CohortForm, LocalQueueForm, WeightsForm, DispatcherForm]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from benchmarks.inputs import Generated
@@ -27,11 +26,6 @@ def _shares(bench: "Bench") -> int:
     return bench.server.import_snapshot(bench.inputs.shares())["id"]
 
 
-def _earlier_time(bench: "Bench") -> str:
-    taken = datetime.fromisoformat(bench.get("/api/snapshots/{snapshot}/history/")["snapshots"][0]["takenAt"])
-    return (taken - timedelta(hours=1)).isoformat()
-
-
 def _series(bench: "Bench") -> None:
     for snapshot in ("earlier", "snapshot"):
         bench.server.call("PUT", f"/api/snapshots/{bench[snapshot]}/history/", {"series": "timed"})
@@ -46,6 +40,7 @@ BLANKS: dict[str, Callable[["Bench"], Any]] = {
     "fleet_path": lambda bench: bench.inputs.fleet(),
     "karmada_path": lambda bench: bench.inputs.karmada(),
     "topology_path": lambda bench: bench.inputs.topology(),
+    "merged_path": lambda bench: bench.inputs.folder / "merged.json",
     "scenario_path": lambda bench: bench.inputs.scenario(),
     "manifests": lambda bench: bench["scenario_path"].read_text(),
     "more_load": lambda bench: json.dumps(b.kube("Scenario", "busy", "kueueui/v1", spec=_MORE_LOAD)[0]),
@@ -61,6 +56,5 @@ BLANKS: dict[str, Callable[["Bench"], Any]] = {
     "fleet_run": _run("fleet", "now"),
     "karmada_run": _run("karmada", "now"),
     "shares": _shares,
-    "earlier_time": _earlier_time,
     "series": _series,
 }

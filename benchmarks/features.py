@@ -33,6 +33,7 @@ class Work:
     body: dict[str, Any] = field(default_factory=dict)
     gives: str = ""  # the blank that takes the answer's id
     after: str = ""
+    then: str = ""  # what goes on once it is ready, and is timed apart
 
 
 @dataclass
@@ -67,18 +68,22 @@ def listed(address: str, sort: str = "-name", narrow: str = "") -> list[str]:
     return [address, *(f"{address}?{query}" for query in queries)]
 
 
-def upload(what: str, blank: str, **fields: str) -> Work:
-    return Work(f"import {what}", "/api/snapshots/", {"files": f"{{{blank}_path}}", **fields}, gives=blank)
+def upload(what: str, blank: str) -> Work:
+    return Work(f"import {what}", "/api/snapshots/", {"files": f"{{{blank}_path}}"}, blank, then="its forecast")
+
+
+def compare(what: str, body: dict[str, Any], blank: str) -> Work:
+    return Work(f"compare {what}", "/api/comparisons/", body, blank, then="other seeds")
 
 
 def study(preset: str, snapshot: str) -> list[Step]:
     body = {"snapshot": f"{{{snapshot}}}", "preset": preset, "mode": "now"}
     blank = f"{snapshot}_study"
-    return [Work(f"study {preset}", "/api/comparisons/", body, gives=blank), View(f"/comparisons/{{{blank}}}/")]
+    return [compare(f"the study {preset}", body, blank), View(f"/comparisons/{{{blank}}}/")]
 
 
 WHATS_GOING_ON: list[Step] = [
-    upload("YAML, with its forecast", "snapshot"),
+    upload("YAML", "snapshot"),
     *page(*listed(f"{S}/", "-wait"), f"{S}/?studies", f"{S}/kept/"),
     *api(f"{S}/", f"{S}/overview/", "/runs/{now}/", "/runs/{now}/result/"),
     *both(*listed(f"{S}/workloads/", "-wait,name", "state=pending flavors=h100 resource=cpu")),
@@ -123,17 +128,18 @@ WHAT_IF: list[Step] = [
     View(f"/api{S}/scenario-preview/", EDIT),
     Work("save a scenario", "/api/scenarios/", {"name": "More GPUs", **EDIT}, gives="saved"),
     *api("/scenarios/", "/scenarios/{saved}/"),
-    Work("compare now", "/api/comparisons/", CHANGE, gives="at_once"),
+    compare("now", CHANGE, "at_once"),
     View("/comparisons/{at_once}/"),
     *page(S + "/what-if/export/?saved={saved}", S + "/what-if/export/?saved={saved}&download"),
     View(f"/api{S}/scenario-export/", EDIT),
-    Work("compare a replay", "/api/comparisons/", CHANGE | {"mode": "replay"}, gives="comparison"),
+    compare("a replay", CHANGE | {"mode": "replay"}, "comparison"),
     *page(*listed(f"{C}/"), f"{C}/?by=size", f"{C}/progress/", "/comparisons/", f"{S}/comparisons/"),
     *page(*(f"{C}/export/{file}" for file in ("report.html", "report.md", "changes.csv", "by-team.csv"))),
     *api("/comparisons/", f"{C}/", *listed(f"{C}/changes/")),
     *api(*(f"{C}/{part}/" for part in ("review", "figures", "groups", "report", "markdown", "numbers"))),
     Start(f"{S}/what-if/edit/", {"name": "More GPUs", **EDIT}),
     Start(f"{S}/what-if/saved/", {"saved": "{saved}"}),
+    Start(f"{S}/what-if/replay/"),
     Start(f"{C}/again/", {"mode": "forecast"}),
     Start(f"/api{C}/again/", {"mode": "forecast"}),
     Command("compare {cluster_path} --scenario {scenario_path}"),
@@ -141,6 +147,7 @@ WHAT_IF: list[Step] = [
     View("/comparisons/{at_once}/sweeps/new/"),
     Work("sweep", "/api/comparisons/{at_once}/sweeps/", SWEEP | {"values": "16,32,64"}, gives="sweep"),
     *both("/sweeps/{sweep}/"),
+    Start("/sweeps/{sweep}/compare/", {"value": "16"}),
     Command("compare {cluster_path} --sweep {object} {number} 16,32,64".format(cluster_path="{cluster_path}", **SWEEP)),
     Work("advisor", f"/api{S}/advice/", GOAL, gives="advice"),
     *page(f"{S}/advisor/"),
@@ -174,11 +181,12 @@ STRATEGIES: list[Step] = [
 ]
 
 HISTORY: list[Step] = [
-    upload("JSON, with its forecast", "earlier", taken_at="{earlier_time}"),
+    upload("JSON", "earlier"),
     *page(*listed(f"{S}/history/"), after="series"),
     *api(f"{S}/history/", f"{S}/history/changes/", *listed(f"{S}/history/changes/workloads/"), after="series"),
     Work("merge a series", f"/api{S}/history/merge/", after="series"),
     Start(f"{S}/history/merge/", after="series"),
+    Command("history {earlier_path} {cluster_path} -o {merged_path}"),
     *page("/", "/account/", "/audit/"),
     *both("/snapshots/"),
     *api("/schema/", "/docs/"),

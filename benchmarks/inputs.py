@@ -161,7 +161,16 @@ class Capture:
     def cluster(self) -> Path:
         return ROOT / "tests/data/teams.yaml.gz"
 
-    as_yaml = earlier = cluster
+    as_yaml = cluster
+
+    def _items(self) -> Objects:
+        documents = yaml.safe_load_all(gzip.decompress(self.cluster().read_bytes()))
+        return [each for document in documents if document for each in document.get("items", [document])]
+
+    def earlier(self) -> Path:
+        """With only two of its older workloads."""
+        old = [each for each in self._items() if each["kind"] != "Workload" or "sweep-1" in each["metadata"]["name"]]
+        return write(self.folder / "earlier.json", old)
 
     def shares(self) -> Path:
         return ROOT / "tests/data/admission-fair-sharing.yaml.gz"
@@ -179,9 +188,8 @@ class Capture:
         return "nlp/job-lora-sweep-2-9808d"
 
     def queue(self) -> dict[str, Any]:
-        documents = yaml.safe_load_all(gzip.decompress(self.cluster().read_bytes()))
-        items = (each for document in documents if document for each in document.get("items", [document]))
-        return next(each for each in items if (each["kind"], each["metadata"]["name"]) == ("ClusterQueue", "nlp"))
+        queues = (each for each in self._items() if each["kind"] == "ClusterQueue")
+        return next(each for each in queues if each["metadata"]["name"] == "nlp")
 
     def scenario(self) -> Path:
         (path := self.folder / "more-gpus.json").write_text(with_more_gpus(self.queue()))

@@ -57,10 +57,12 @@ def busy(request: HttpRequest) -> HttpResponse:
 
 
 def cancel(request: HttpRequest) -> HttpResponse:
+    """Answers whether there was any work."""
+    answer = busy(request)
     while jobs := _unfinished():
         for job in jobs:
             queueing.cancel(job)
-    return HttpResponse()
+    return answer
 
 
 urlpatterns = [*urls.urlpatterns, *(path(f"meter/{view.__name__}/", view) for view in (forget, busy, cancel))]

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,9 +22,11 @@ from benchmarks.features import STEPS, Command, Start, Step, View, Work
 from benchmarks.gaps import Measure
 from benchmarks.inputs import Capture
 from benchmarks.usage import Usage
+from queues.jobs import UNFINISHED
 from tests.support.server import MANAGE, Server, multipart, rows
 
 POLL_SECONDS = 0.03
+LOOP = "loop"
 JOB_TABLES = ("queues_snapshot", "dispatch_run", "dispatch_batch")
 
 
@@ -69,6 +72,7 @@ class Bench:
     ) -> None:
         self.server, self.browser, self.inputs, self.record = server, browser, inputs, record
         self.size, self.repeats, self.limit, self.clock, self.hopeless = size, repeats, limit, clock, hopeless
+        self.known: set[tuple[str, int, str]] = set()
         self.blanks: dict[str, Any] = {}
         self.done: set[tuple[str, str]] = set()
 
@@ -95,22 +99,30 @@ class Bench:
         if (key := name_of(step)) in self.done:
             return
         self.done.add(key)
+        if self.attempt(key, partial(self.carry_out, step)) and isinstance(step, Work) and step.then:
+            self.attempt(("work", f"{step.name}: {step.then}"), self.await_work)
+
+    def attempt(self, key: tuple[str, str], take: Callable[[Measure], None]) -> bool:
         measure = Measure(*key, self.size)
         try:
             if key in self.hopeless:
-                raise NotMeasured("not tried, since a smaller input took over a fifth of the limit")
-            if isinstance(step, Command):
-                self.command(step, measure)
-            else:
-                if step.after:
-                    self[step.after]
-                (self.work if isinstance(step, Work) else self.view)(step, measure)
+                raise NotMeasured("not tried, since a tenth of the input took over a fifth of the limit")
+            take(measure)
         except (OverLimit, TimeoutError):
             measure.wall, measure.cpu, measure.over_limit = self.limit, self.limit, True
-            self.stop_work()
         except NotMeasured as reason:
             measure.missing = str(reason)
         self.record(measure)
+        if unfinished := measure.over_limit or measure.missing:
+            self.stop_work()
+        return not unfinished
+
+    def carry_out(self, step: Step, measure: Measure) -> None:
+        if isinstance(step, Command):
+            return self.command(step, measure)
+        if step.after:
+            self[step.after]
+        return self.work(step, measure) if isinstance(step, Work) else self.view(step, measure)
 
     def request(self, address: str, body: dict[str, Any] | None = None) -> Answer:
         headers, data = {"Authorization": f"Bearer {self.server.token}"}, None
@@ -153,20 +165,24 @@ class Bench:
             self.record(self.browser.draw(address, Measure("browser", measure.name, self.size)))
 
     def work(self, step: Work, measure: Measure) -> None:
-        address, body, errors = self.fill(step.address), self.fill(step.body), self.errors()
-        loops, usage = self.loops(), Usage(self.server.process.pid)
+        address, body = self.fill(step.address), self.fill(step.body)
+        self.known, usage = self.troubles(), Usage(self.server.process.pid)
         answer = self.request(address, body)
         given = json.loads(answer.body).get("id") if step.gives else None
-        opens = "files" in body
-        while self.get("/meter/busy/"):
-            if opens and self.get(f"/api/snapshots/{given}/")["state"] == "ready":
-                opens, self.blanks[step.gives] = False, given
-                self.record(self.cost(Measure("work", f"{step.name}: until it opens", self.size), usage))
+        self.await_work(measure, usage, f"{address}{given}/" if step.then else "")
+        self.blanks[step.gives] = given
+
+    def await_work(self, measure: Measure, usage: Usage | None = None, of: str = "") -> None:
+        """Until what is at an address has ended, or else all work."""
+        usage = usage or Usage(self.server.process.pid)
+        while self.get(of)["state"] in UNFINISHED if of else self.get("/meter/busy/"):
             self.pause(usage)
-        if failures := self.errors() - errors:
-            raise NotMeasured(f"failed: {failures.pop()[-1]}")
-        self.cost(measure, usage)
-        measure.loops, self.blanks[step.gives] = bool(self.loops() - loops), given
+        usage.look()
+        measure.wall, measure.cpu, measure.mib = usage.wall, usage.cpu, usage.mib
+        troubles = {what for *_, what in self.troubles() - self.known}
+        measure.loops = LOOP in troubles
+        if failures := troubles - {LOOP}:
+            raise NotMeasured(f"failed: {failures.pop()}")
 
     def command(self, step: Command, measure: Measure) -> None:
         """The median run. One that takes over two seconds is not repeated."""
@@ -190,11 +206,6 @@ class Bench:
             runs.append((wall, sum(after[2:4]) - sum(before[2:4]), usage.mib))
         measure.wall, measure.cpu, measure.mib = statistics.median_low(runs)
 
-    def cost(self, measure: Measure, usage: Usage) -> Measure:
-        usage.look()
-        measure.wall, measure.cpu, measure.mib = usage.wall, usage.cpu, usage.mib
-        return measure
-
     def pause(self, usage: Usage) -> None:
         """Longer as the wait goes on, so that looking costs little and errs by a hundredth."""
         usage.look()
@@ -202,17 +213,14 @@ class Bench:
             raise OverLimit
         time.sleep(max(POLL_SECONDS, usage.wall / 100))
 
-    def errors(self) -> set[tuple[str, int, str]]:
+    def troubles(self) -> set[tuple[str, int, str]]:
         failed = (f"SELECT '{table}', id, error FROM {table} WHERE error != ''" for table in JOB_TABLES)
-        return set(rows(self.server, " UNION ".join(failed)))
-
-    def loops(self) -> set[tuple[int]]:
-        return set(rows(self.server, "SELECT id FROM dispatch_run WHERE json_extract(summary, '$.livelock')"))
+        looping = f"SELECT '', id, '{LOOP}' FROM dispatch_run WHERE json_extract(summary, '$.livelock')"
+        return set(rows(self.server, " UNION ".join([*failed, looping])))
 
     def stop_work(self) -> None:
         """Cancel what is queued, and wait until the workers have noticed."""
-        self.request("/meter/cancel/")
-        for _ in range(int(self.limit * 5)):
+        for _ in range(int(self.limit * 5) if self.get("/meter/cancel/") else 0):
             usage = Usage(self.server.process.pid)
             time.sleep(0.2)
             usage.look()

@@ -23,7 +23,7 @@ SETTINGS_KINDS = (
 )
 SETTINGS = dict.fromkeys(["cluster", "kind", "name", "change", "field", "before", "after"], pl.String)
 _NOT_SETTINGS = ("apiVersion", "kind", "metadata", "status")
-_SHOWN = ("cluster", "namespace", "name", "cluster_queue", "size")
+_SHOWN = ("namespace", "name", "cluster_queue", "size")
 
 Documents = list[tuple[str, Document]]
 
@@ -71,17 +71,13 @@ def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
         yield path, ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _identity() -> pl.Expr:
-    """Of a row of a run's `workloads` table. Its `uid` is the Workload's uid, a space, and its namespace and name."""
-    return pl.concat_str("cluster", "uid", separator=" ").alias("identity")
-
-
 def workload_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     """From the `workloads` tables of two runs in mode `now`. Those that had finished before are left out."""
-    columns = [_identity(), *_SHOWN]
-    old = before.select(*columns, pl.col("recorded_state").alias("before"))
-    new = after.select(*columns, pl.col("recorded_state").alias("after"))
-    both = old.join(new, on="identity", how="full", coalesce=True, suffix="_new")
+    columns = ["cluster", "uid", *_SHOWN]
+    old = before.lazy().select(*columns, pl.col("recorded_state").alias("before"))
+    new = after.lazy().select(*columns, pl.col("recorded_state").alias("after"))
+    # `uid` is the Workload's uid, a space, and its namespace and name.
+    both = old.join(new, on=["cluster", "uid"], how="full", coalesce=True, suffix="_new")
     was, now = pl.col("before"), pl.col("after")
     waiting = ["pending", "reserved"]
     change = (
@@ -96,7 +92,14 @@ def workload_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     )  # fmt: skip
     return (
         both.filter(was.ne_missing("finished") & (was.ne_missing("inactive") | now.ne_missing("inactive")))
-        .select(*(pl.coalesce(f"{name}_new", name).alias(name) for name in _SHOWN), was, now, change.alias("change"))
+        .select(
+            "cluster",
+            *(pl.coalesce(f"{name}_new", name).alias(name) for name in _SHOWN),
+            was,
+            now,
+            change.alias("change"),
+        )
         .with_columns(key=pl.concat_str("namespace", "name", separator="/"))
         .sort("change", "namespace", "name")
+        .collect()
     )

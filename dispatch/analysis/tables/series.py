@@ -26,7 +26,9 @@ def use_over_time(
 ) -> pl.DataFrame:
     """What running pods hold, in Kueue's units. `by` and `where` read `flavor`, or any column of `admissions`."""
     grants = table("grants").lazy().filter(resource=resource)
-    held = table("admissions").lazy().filter("runs_pods").join(grants, on="grant").filter(where)
+    # In a snapshot, most admissions have ended before the run begins.
+    current = table("admissions").lazy().filter("runs_pods", pl.col("until").fill_null(0) >= 0)
+    held = current.join(grants, on="grant").filter(where)
     taken = held.select(time="at", key=by, change="amount")
     released = held.select(time="until", key=by, change=-pl.col("amount"))
     return levels(pl.concat([taken, released]), end, points)

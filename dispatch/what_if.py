@@ -55,7 +55,8 @@ def configuration(snapshot: Snapshot) -> Dump:
 # The digest is in the keys because a restored database may give an id to another snapshot.
 @lru_cache(maxsize=4)
 def _configuration(snapshot: Snapshot, digest: str) -> Dump:
-    rows = store.documents(snapshot, _CONFIGURATION_KINDS)
+    bindings = () if snapshot.holds["policies"] else ["ResourceBinding"]
+    rows = store.documents(snapshot, {*_CONFIGURATION_KINDS, *bindings})
     return Dump.restore((cluster, msgspec.json.encode(document)) for cluster, document in rows)
 
 

@@ -113,6 +113,8 @@ class _ClusterExport:
                     self._merge_settings(change)
             elif change.manifest.value.kept_whole and change.manifest.kind not in _NEVER_WHOLE:
                 whole.append(change)
+            elif change.manifest.kind == "ResourceBinding":
+                in_part.append(f"the policy or workload behind {change.subject}")
             else:
                 in_part.append(f"{change.subject} ({change.verb})")
         self._run("apply", "apply.yaml", [each.after for each in whole if each.after], result.steps)

@@ -11,7 +11,7 @@ from dispatch.analysis.tables.bindings import binding_working
 from dispatch.scenarios.presets import scenarios_for
 from kueueui.pages.home import SAMPLES_DIR
 from tests.builders import dump_of, outcome_of
-from tests.fleets.karmada import DYNAMIC, members, propagated
+from tests.fleets.karmada import DYNAMIC, binding, members, propagated
 
 ROOM = members(a=6, b=12, c=18)
 WEIGHTS = [{"targetCluster": {"clusterNames": [name]}, "weight": weight} for name, weight in [("a", 3), ("b", 1)]]
@@ -23,6 +23,7 @@ SPILLS = {"affinityName": "home", "clusterNames": ["a"], "overflowAffinities": [
     ("work", "static"),
     [
         (propagated("app", 12, activationPreference="Lazy"), {"a": 4, "b": 4, "c": 4}),
+        (binding("app-deployment", 12, settled={"a": 12}), {"a": 4, "b": 4, "c": 4}),
         (propagated("app", 12, BOTH), {"a": 9, "b": 3}),
         (propagated("app", 12, DYNAMIC | {"clusterAffinities": [SPILLS]}), {"a": 12}),
     ],

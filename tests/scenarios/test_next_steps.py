@@ -9,8 +9,9 @@ import yaml
 from dispatch.models import Comparison, Sweep
 from kueueui.pages.home import SAMPLES_DIR
 from queues.manifests.schema.configuration import INCREMENTAL
+from queues.manifests.writing import to_yaml
 from tests.builders import configuration, flat, kube, local_queue, manager, outcome_of, queue
-from tests.fleets.karmada import members, propagated
+from tests.fleets.karmada import binding, members, propagated
 from tests.scenarios.test_pages import add, newest, url
 from tests.support.work import import_snapshot, run_queued
 
@@ -112,3 +113,13 @@ def test_a_tried_fix_is_the_subject_of_a_readable_verdict(operator):
     comparison = newest()
     assert comparison.name == "Switch gpu-training to BestEffortFIFO"
     assert "The fix starts 10 waiting" in operator.get(comparison.get_absolute_url()).text
+
+
+def test_karmadas_strategies_are_compared_without_policies(operator, tmp_path):
+    (tmp_path / "karmada.yaml").write_text(to_yaml(flat([members(a=6, b=12), binding("app", 6, settled={"a": 6})])))
+    snapshot = import_snapshot(tmp_path / "karmada.yaml")
+    assert "Compare the four strategies" in operator.get(snapshot.get_absolute_url()).text
+    operator.post(url(snapshot, "preset/"), {"preset": "karmada"})
+    assert [column.run.summary["replicasMoved"] for column in newest().columns] == [0, 0, 3, 3, 0]
+    exported = operator.get(url(snapshot, "export/?preset=static-weights")).context["export"]
+    assert not exported.files and "the policy or workload behind ResourceBinding web/app" in exported.steps[0]

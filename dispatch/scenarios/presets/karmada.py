@@ -8,26 +8,32 @@ from dispatch.scenarios import edits
 from dispatch.scenarios.presets.base import Preset, Study
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump
-from queues.manifests.schema.karmada import Policy, Strategy
+from queues.manifests.schema.karmada import Binding, Policy, Strategy
 from queues.manifests.schema.scenario import scenario_document
 
 _WITH_REPLICAS = ("Deployment", "StatefulSet", "ReplicaSet", "Job")
 
 
-def _policies(dump: Dump) -> Iterator[Manifest]:
-    for manifest in dump.home.manifests("PropagationPolicy") + dump.home.manifests("ClusterPropagationPolicy"):
+def _placing(dump: Dump) -> Iterator[tuple[Manifest, Strategy]]:
+    """The policies that place replicas. In a dump without policies, each binding's copy of a placement stands in."""
+    policies = dump.home.manifests("PropagationPolicy") + dump.home.manifests("ClusterPropagationPolicy")
+    for manifest in policies:
         spec = cast(Policy, manifest.value).spec
         if spec.placement.strategy != "Duplicated" or any(
             each.kind in _WITH_REPLICAS for each in spec.resource_selectors
         ):
-            yield manifest
+            yield manifest, spec.placement.strategy
+    for manifest in () if policies else dump.home.manifests("ResourceBinding"):
+        bound = cast(Binding, manifest.value).spec
+        if bound.placement and bound.replicas:
+            yield manifest, bound.placement.strategy
 
 
 def _dividing(strategy: Strategy, dump: Dump) -> Iterator[Document]:
-    for policy in _policies(dump):
-        if cast(Policy, policy.value).spec.placement.strategy != strategy:
+    for manifest, current in _placing(dump):
+        if current != strategy:
             # A lazy policy would not reach its bindings, and the run would show the old strategy under a new name.
-            yield edits.set_spec(edits.set_division(policy.document(), strategy), activationPreference=None)
+            yield edits.set_spec(edits.set_division(manifest.document(), strategy), activationPreference=None)
     yield scenario_document("rebalance", rebalance=True)
 
 
@@ -36,7 +42,7 @@ STUDY = Study(
     "Karmada's division",
     "Compare ways to divide replicas",
     "Where would the replicas go under each strategy, once the bindings are rebalanced?",
-    lambda dump: any(_policies(dump)),
+    lambda dump: any(_placing(dump)),
     (
         Preset("duplicated", "Duplicated", "Every cluster runs all the replicas.", partial(_dividing, "Duplicated")),
         Preset(

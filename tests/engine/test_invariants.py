@@ -12,6 +12,7 @@ from dispatch.analysis.result import result_json
 from dispatch.core.admission import cycle
 from dispatch.core.admission.cluster import Cluster
 from dispatch.core.admission.lines import best_effort
+from dispatch.core.admission.topology import domains
 from tests.builders import GPU, configuration, dump_of, job, kube, outcome_of, queue, when
 from tests.engine.random_clusters import random_cluster
 
@@ -69,9 +70,10 @@ def crowd(seed):
     ("cluster", "seed"), [*product([random_cluster], SEEDS), *product([backlog, crowd], SEEDS[:30])]
 )
 def test_the_shortcuts_agree_with_the_plain_rules(cluster, seed, monkeypatch):
-    if seed % 2:  # what is done for long lines, on these short ones
+    if seed % 2:  # what is done for large clusters, on these small ones
         monkeypatch.setattr(best_effort, "LONG_LINE", 2)
         monkeypatch.setattr(cycle, "BARREN_CYCLES", 0)
+        monkeypatch.setattr(domains, "FEW_KINDS", 0)
     dump, outcomes = dump_of(cluster(seed)), []
     for shortcuts in (True, False):
         outcomes.append(run.prepare(dump, [], run.RunOptions(mode="replay"), shortcuts=shortcuts))
@@ -105,8 +107,8 @@ def assert_within_limits(cluster):
                 assert account.used <= account.total
             elif account.borrowing_limit is not None:
                 assert account.used <= account.total + account.borrowing_limit
-    for domains in filter(None, (flavor.domains for flavor in cluster.flavors.values())):
-        assert all(amount >= 0 for left in domains.left for amount in left.values())
+    for nodes in filter(None, (flavor.domains for flavor in cluster.flavors.values())):
+        assert all(amount >= 0 for left in nodes.left for amount in left.values())
 
 
 @pytest.mark.parametrize("seed", SEEDS[:80])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, is_lost, is_out_of_reach, is_refused, scan
 from dispatch.core.admission.plans import Grant, Option, Plan, Shape, Step
 from dispatch.core.admission.preemption.candidates import beyond_victims, lift, restore
+from dispatch.core.admission.preemption.for_share import ground_of
 from dispatch.core.admission.preemption.search import find_victims
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Pair
@@ -121,7 +122,7 @@ def _place(entry: Entry, contested: tuple[Pair, ...]) -> None:
 
 
 def is_hopeless(shape: Shape) -> bool:
-    """Whether a try would surely come to nothing, and leave no memory."""
+    """Whether a try would surely come to nothing and leave no memory, unless it may preempt for its share."""
     if shape.only_step is None:
         return False
     for option in shape.only_step.options:
@@ -188,4 +189,4 @@ def judge_quickly(workload: Workload, shape: Shape, step: Step) -> Entry | None:
                 if grant.to_place == ():
                     return Entry(workload, queue, grant, FITS, level, (option.resume,) if option.resume else None)
             hopeful = True
-    return judge(workload, shape) if hopeful else None
+    return judge(workload, shape) if hopeful or (queue.preempts_for_share and ground_of(workload)) else None

@@ -217,7 +217,7 @@ class Examiner:
             return "Disabled"
         own = any(priority < workload.priority for account, _ in short for priority in account.by_priority)
         if queue.preempts_equals and not own:
-            own = bool(own_candidates(workload, queue, mask_of(account.pair for account, _ in short)))
+            own = any(own_candidates(workload, queue, mask_of(account.pair for account, _ in short)))
         borrowed = [
             priority
             for account, _ in (short if queue.reclaims else ())

@@ -181,7 +181,7 @@ class Shape:
             (each for each in demand.pod_sets if each.min_count is not None and each.min_count < each.spec_count), None
         )
         # The common case, in which failure can be foreseen without a scan.
-        simple = len(self.plan.steps) == 1 and not self.shrinkable and not queue.preempts_for_share
+        simple = len(self.plan.steps) == 1 and not self.shrinkable
         self.only_step = self.plan.steps[0] if simple and queue.rules.shortcuts else None
 
     def shrunk(self, cut: int) -> Plan:

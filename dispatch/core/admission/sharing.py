@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from fractions import Fraction
 from functools import lru_cache
 from math import inf, lcm
@@ -123,6 +124,7 @@ class WeightedShare(Sharing):
         self.reach = {resource: queue.total_of(resource, "ceiling") for resource in resources}
         self.active_weight = 0
         self.reservations: dict[LocalQueue, dict[Admission, None]] = {}
+        self.as_prey: dict[LocalQueue, dict[Hashable, object]] = {}  # what searches know of one while its usage stays
         # Shares are whole numbers of this many parts, so that they compare exactly.
         self._parts = lcm(*filter(None, self.reach.values()))
         self._parts_per_unit = {resource: self._parts // reach for resource, reach in self.reach.items() if reach}
@@ -149,6 +151,7 @@ class WeightedShare(Sharing):
             self.reservations.setdefault(local_queue, {})[admission] = None
         else:
             del self.reservations[local_queue][admission]
+        self.as_prey[local_queue] = {}
         self.rank(local_queue)
 
     def rank(self, local_queue: LocalQueue) -> None:

@@ -36,7 +36,7 @@ def attach_nodes(cluster: Cluster, objects: Objects, requests: Requests, gaps: G
     nodes = list(objects.named(Node).values())
     usable, other_pods = [node for node in nodes if node.usable], _other_pods(objects.all(Pod), requests)
     for flavor in flavors:
-        flavor.domains = _domains(flavor, usable, other_pods)
+        flavor.domains = _domains(flavor, usable, other_pods, shortcuts=cluster.rules.shortcuts)
         if other_pods or len(usable) < len(nodes):
             flavor.domains_at_best = cache(partial(_domains_at_best, flavor, nodes, objects, requests))
     by_hostname = [flavor.domains for flavor in flavors if flavor.domains and flavor.domains.by_hostname]
@@ -46,15 +46,15 @@ def attach_nodes(cluster: Cluster, objects: Objects, requests: Requests, gaps: G
         ]
 
 
-def _domains(flavor: Flavor, nodes: list[Node], other_pods: dict[str, dict[str, int]]) -> Domains:
+def _domains(flavor: Flavor, nodes: list[Node], other_pods: dict[str, dict[str, int]], *, shortcuts: bool) -> Domains:
     levels = flavor.levels or []
     members = [node for node in nodes if labelled_for(flavor, node) and set(levels) <= node.metadata.labels.keys()]
-    return Domains(flavor.name, levels, members, other_pods, flavor.spec.tolerations)
+    return Domains(flavor.name, levels, members, other_pods, flavor.spec.tolerations, shortcuts=shortcuts)
 
 
 def _domains_at_best(flavor: Flavor, nodes: list[Node], objects: Objects, requests: Requests) -> Domains:
     daemons = [pod for pod in objects.all(Pod) if any(o.kind == "DaemonSet" for o in pod.metadata.owner_references)]
-    domains = _domains(flavor, nodes, _other_pods(daemons, requests))
+    domains = _domains(flavor, nodes, _other_pods(daemons, requests), shortcuts=False)
     domains.tolerations += _OUT_OF_SERVICE
     return domains
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from dispatch.core.admission.assignment import is_hopeless
+from dispatch.core.admission.preemption.for_share import ground_of
 
 if TYPE_CHECKING:
     from dispatch.core.admission.queues import ClusterQueue
@@ -52,7 +53,9 @@ class Line:
         if head is None:
             return ALL
         plain = not head.flaw and head.memory is None and self.allowed == -1
-        return ALL if plain and head.shape and is_hopeless(head.shape) else 0
+        if not (plain and head.shape and is_hopeless(head.shape)):
+            return 0
+        return 0 if self.queue.preempts_for_share and ground_of(head) else ALL
 
     def pass_over(self, cycles: int) -> int:
         """Do what this many cycles would do with hopeless heads, and return in how many of them one is parked."""

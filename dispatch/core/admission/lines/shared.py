@@ -9,7 +9,7 @@ from dispatch.core.admission.lines.best_effort import BestEffortLine
 from dispatch.core.admission.lines.strict import StrictLine, remove_ranked
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
-from dispatch.core.admission.sharing import Sharing
+from dispatch.core.admission.sharing import Sharing, WeightedShare
 from dispatch.core.admission.workload import Place, Workload
 
 
@@ -66,7 +66,7 @@ class SharedBestEffortLine(BestEffortLine):
         self.sharing = sharing
         self.teams: dict[LocalQueue, dict[Shape | Workload | None, list[Workload]]] = {}
         self.capped: dict[LocalQueue, Workload] = {}  # by whom, when the head was last sought
-        self.has_maximum = any(team.maximum for team in queue.local_queues)
+        self.has_bounds = any(team.maximum or team.minimum for team in queue.local_queues)
 
     def __iter__(self) -> Iterator[Workload]:
         for look_alikes in self.teams.values():
@@ -115,7 +115,14 @@ class SharedBestEffortLine(BestEffortLine):
         return sticky if sticky and (not first or _team(sticky).standing <= _team(first).standing) else first
 
     def hopeless_heads(self) -> int:
-        return 0 if self.has_maximum else super().hopeless_heads()
+        if self.has_bounds:
+            return 0
+        if self.queue.preempts_for_share and isinstance(self.sharing, WeightedShare) and (head := self.head()):
+            # Once one LocalQueue is beyond its entitlement, so are all behind it, and none may preempt for its share.
+            team = _team(head)
+            if self.sharing.excess(team, team.held) <= 0:
+                return 0
+        return super().hopeless_heads()
 
     def _is_allowed(self, workload: Workload) -> bool:
         team = _team(workload)

@@ -1,6 +1,6 @@
 """Who may be a victim, in what order, and what both of Kueue's searches do with them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cmp_to_key
 from operator import attrgetter
 
@@ -37,8 +37,13 @@ def beyond_victims(queue: ClusterQueue, priority: int, account: Account, amount:
     return account.used + amount > (account.total if confined else account.ceiling)
 
 
-def own_candidates(preemptor: Workload, queue: ClusterQueue, contested: int) -> list[Admission]:
-    candidates = []
+def own_candidates(preemptor: Workload, queue: ClusterQueue, contested: int) -> Iterable[Admission]:
+    """Mostly found one by one, since a search seldom needs more than the first few."""
+    candidates = _outranked(preemptor, queue, contested)
+    return by_local_queue_usage(candidates) if queue.tree.orders_victims_by_usage else candidates
+
+
+def _outranked(preemptor: Workload, queue: ClusterQueue, contested: int) -> Iterator[Admission]:
     priority = preemptor.priority
     for admission in queue.running if queue.preempts_own else ():
         theirs = admission.victim_order[0]
@@ -48,8 +53,7 @@ def own_candidates(preemptor: Workload, queue: ClusterQueue, contested: int) -> 
             if admission.workload.queue_time <= preemptor.queue_time:
                 continue
         if admission.grant.pairs & contested:
-            candidates.append(admission)
-    return by_local_queue_usage(candidates) if queue.tree.orders_victims_by_usage else candidates
+            yield admission
 
 
 def reclaimable(preemptor: Workload, queue: ClusterQueue, admissions: list[Admission]) -> list[Admission]:
@@ -59,7 +63,7 @@ def reclaimable(preemptor: Workload, queue: ClusterQueue, admissions: list[Admis
     return by_local_queue_usage(admissions) if queue.tree.orders_victims_by_usage else admissions
 
 
-def by_local_queue_usage(candidates: list[Admission]) -> list[Admission]:
+def by_local_queue_usage(candidates: Iterable[Admission]) -> list[Admission]:
     return sorted(candidates, key=cmp_to_key(_compare_by_usage))
 
 

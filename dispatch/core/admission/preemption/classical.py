@@ -1,5 +1,7 @@
 """The victim search where fair sharing is off."""
 
+from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from typing import cast
 
@@ -22,7 +24,7 @@ from dispatch.core.admission.workload import Admission, Workload
 def search(
     preemptor: Workload, queue: ClusterQueue, request: Charges, contested: tuple[Pair, ...], fits: Test
 ) -> list[Admission] | None:
-    own = own_candidates(preemptor, queue, mask_of(contested))
+    own = partial(own_candidates, preemptor, queue, mask_of(contested))
     entitled, rivals = _other_candidates(preemptor, queue, request, contested) if queue.reclaims else ([], [])
     banned = not queue.borrows_by_preempting
 
@@ -33,14 +35,14 @@ def search(
         open_rivals = (
             [] if banned else [each for each in rivals if is_open(preemptor.priority, queue, each.victim_order[0])]
         )
-        return _walk(queue, entitled + open_rivals, own, contested, fits)
+        return _walk(queue, entitled + open_rivals, own(), contested, fits)
 
     def strict_pass() -> list[Admission] | None:
         others = entitled + rivals
         if queue.rules.shortcuts and not queue.tree.has_topology and not within_nominal():
             # The plain walk would remove every borrower before it reached our own workloads, and then spare most of
             # them. More room never hurts a quota test, so it ends as this does, whenever this succeeds.
-            ours = _walk(queue, [], own, contested, within_nominal)
+            ours = _walk(queue, [], own(), contested, within_nominal)
             if not ours:
                 return None
             lift(ours)
@@ -48,7 +50,7 @@ def search(
             restore(ours)
             if theirs is not None:
                 return ours + theirs
-        return _walk(queue, others, own, contested, lambda: within_nominal() and fits())
+        return _walk(queue, others, own(), contested, lambda: within_nominal() and fits())
 
     if not (entitled or rivals) or (
         banned and any(queue.accounts[p].used >= queue.accounts[p].total for p in contested)
@@ -111,7 +113,7 @@ def _borrowing_queues(cohort: Node, contested: tuple[Pair, ...]) -> list[Cluster
 
 
 def _walk(
-    queue: ClusterQueue, others: list[Admission], own: list[Admission], contested: tuple[Pair, ...], passes: Test
+    queue: ClusterQueue, others: list[Admission], own: Iterable[Admission], contested: tuple[Pair, ...], passes: Test
 ) -> list[Admission] | None:
     removed = []
     path = {queue, *queue.ancestors()}

@@ -24,8 +24,8 @@ def search(
     preemptor: Workload, queue: ClusterQueue, request: Charges, contested: tuple[Pair, ...], fits: Test
 ) -> list[Admission] | None:
     mask = mask_of(contested)
-    own = own_candidates(preemptor, queue, mask)
-    candidates: Candidates = {queue: deque(own)} if own else {}
+    own = deque(own_candidates(preemptor, queue, mask))
+    candidates: Candidates = {queue: own} if own else {}
     for other in queue.tree.queues if queue.reclaims else ():
         if other is not queue and other.active and other.is_over(contested):
             holders = [each for each in other.running if each.grant.pairs & mask]

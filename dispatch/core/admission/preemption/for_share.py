@@ -1,9 +1,9 @@
 """Preemption between LocalQueues under the proposed WeightedShare."""
 
 from heapq import heapify, heappop, heappush
-from typing import cast
+from typing import Literal, cast
 
-from dispatch.core.admission.preemption.candidates import Test, mask_of, restore, take_out, trim
+from dispatch.core.admission.preemption.candidates import Test, mask_of, restore, take_out, trim, victim_order
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.quota import Pair
 from dispatch.core.admission.sharing import WeightedShare, is_below, plus
@@ -13,16 +13,23 @@ from dispatch.core.admission.workload import Admission, Workload
 Prey = tuple[int, tuple[int, int, str], dict[str, int], list[Admission]]
 
 
-def search(preemptor: Workload, queue: ClusterQueue, contested: tuple[Pair, ...], fits: Test) -> list[Admission] | None:
-    sharing, ours = queue.sharing, preemptor.local_queue
-    assert isinstance(sharing, WeightedShare) and ours
-    asked = preemptor.demand.totals
+def ground_of(preemptor: Workload) -> Literal["minimum", "entitlement"] | None:
+    """What its LocalQueue would stay within, and so may preempt for."""
+    ours, asked = preemptor.local_queue, preemptor.demand.totals
+    assert ours and ours.queue and isinstance(ours.queue.sharing, WeightedShare)
     wanted = plus(ours.held, asked)
     named = [resource for resource in ours.minimum if asked.get(resource)]
-    meets_minimum = bool(named) and all(wanted[resource] <= ours.minimum[resource] for resource in named)
-    if not meets_minimum and sharing.excess(ours, wanted) > 0:
-        return None
+    if named and all(wanted[resource] <= ours.minimum[resource] for resource in named):
+        return "minimum"
+    return None if ours.queue.sharing.excess(ours, wanted) > 0 else "entitlement"
 
+
+def search(preemptor: Workload, queue: ClusterQueue, contested: tuple[Pair, ...], fits: Test) -> list[Admission] | None:
+    sharing, ours = queue.sharing, preemptor.local_queue
+    assert isinstance(sharing, WeightedShare)
+    if not (ground := ground_of(preemptor)):
+        return None
+    meets_minimum = ground == "minimum"
     prey = list(_prey(queue, sharing, preemptor.priority, mask_of(contested), meets_minimum))
     removed = []
     while prey:
@@ -58,13 +65,23 @@ def _prey(queue: ClusterQueue, sharing: WeightedShare, priority: int, pairs: int
     """A heap of the LocalQueues above their entitlement. Searches share it while nothing changes."""
     key = (sharing, sharing.active_weight, priority, pairs, for_minimum)
     if key not in queue.tree.cache:
-        prey: list[Prey] = []
-        for theirs, admissions in sharing.reservations.items():
-            if (excess := sharing.excess(theirs, theirs.held)) > 0:
-                allowed = (each for each in admissions if each.victim_order[0] <= priority and each.grant.pairs & pairs)
-                candidates = sorted(allowed, key=lambda each: each.victim_order)
-                if any(_left_without(sharing, each, theirs.held, for_minimum) is not None for each in candidates):
-                    prey.append((-excess, candidates[0].victim_order, theirs.held, candidates))
+        prey = []
+        for theirs, known in sharing.as_prey.items():
+            if key not in known:
+                known[key] = _as_prey(sharing, theirs, priority, pairs, for_minimum)
+            if known[key]:
+                prey.append(cast(Prey, known[key]))
         heapify(prey)
         queue.tree.cache[key] = prey
     return cast(list[Prey], queue.tree.cache[key])
+
+
+def _as_prey(sharing: WeightedShare, theirs: LocalQueue, priority: int, pairs: int, for_minimum: bool) -> Prey | None:
+    if (excess := sharing.excess(theirs, theirs.held)) <= 0:
+        return None
+    held = sharing.reservations[theirs]
+    allowed = (each for each in held if each.victim_order[0] <= priority and each.grant.pairs & pairs)
+    candidates = sorted(allowed, key=victim_order)
+    if all(_left_without(sharing, each, theirs.held, for_minimum) is None for each in candidates):
+        return None
+    return -excess, candidates[0].victim_order, theirs.held, candidates

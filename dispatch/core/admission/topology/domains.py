@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 
 from dispatch.core.admission.demand import PodSetDemand
 from queues.manifests.decoding import fingerprint
@@ -16,6 +18,9 @@ Path = tuple[str, ...]
 _MOST_PODS = 2**31 - 1
 _MOST_TABLES = 256
 _FEW_SIZES = 32
+_REPEATS = 16  # searches for victims change the same few leaves again and again
+# With more kinds of pod than this in use, a table is seldom used twice before it is out of date.
+FEW_KINDS = 32
 
 
 class Domains:
@@ -28,7 +33,10 @@ class Domains:
         nodes: list[Node],
         other_pods: dict[str, dict[str, int]],
         tolerations: tuple[Toleration, ...],
+        *,
+        shortcuts: bool,
     ) -> None:
+        self.shortcuts = shortcuts
         self.flavor = flavor
         self.levels = levels
         self.tolerations = tolerations
@@ -73,12 +81,22 @@ class Domains:
             # Pods of different sizes fill empty Nodes alike if each size of Node holds as many of them.
             counts = tuple([pods_in(each, kind.workers.on_node) for each in self._sizes])
             key = kind.filters, counts, kind.slice_level, kind.slice_size, kind.multiples
-        table = self._tables.pop(key, None) or Table(self, kind, on_empty)
+        table = self._tables.pop(key, None)
+        if table is None or table.backlog > len(self.nodes):
+            rough = None if on_empty else self.rough_table(kind)
+            if rough or table is None:
+                table = Table(self, kind, on_empty, rough.pods[-1] if rough else self.open_to(kind))
         self._tables[key] = table
         if len(self._tables) > _MOST_TABLES:
             del self._tables[next(iter(self._tables))]
         table.catch_up()
         return table
+
+    def rough_table(self, kind: PodKind) -> Table | None:
+        """That of somewhat smaller pods, which many kinds share. No domain holds more of these than of those."""
+        if self.shortcuts and len(self._tables) > FEW_KINDS and kind.rounded_down:
+            return self.table(kind.rounded_down, on_empty=False)
+        return None
 
     def open_to(self, kind: PodKind) -> list[bool]:
         if kind.filters not in self._open:
@@ -114,7 +132,7 @@ def pods_in(left: dict[str, int], cost: dict[str, int]) -> int:
     return count if count > 0 else 0
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class PodKind:
     """All that decides how many of a request's pods a domain holds."""
 
@@ -133,11 +151,20 @@ class PodKind:
             (self.workers.on_node, self.leader, self.slice_level, self.slice_size, self.multiples)
         )
 
+    @cached_property
+    def rounded_down(self) -> PodKind | None:
+        """To powers of two. None where it has a leader, or is round already."""
+        cost = {resource: 1 << amount.bit_length() >> 1 for resource, amount in self.workers.on_node.items()}
+        if self.leader is not None or cost == self.workers.on_node:
+            return None
+        return replace(self, workers=replace(self.workers, on_node=cost))
+
 
 class Table:
     """By level and domain: the pods it holds, in slices too, and beside a leader (-1 where no leader fits)."""
 
-    def __init__(self, domains: Domains, kind: PodKind, on_empty: bool) -> None:
+    def __init__(self, domains: Domains, kind: PodKind, on_empty: bool, may_hold: Iterable[int]) -> None:
+        """`may_hold` is false for leaves that are known to hold none."""
         self.domains = domains
         self.kind = kind
         self.on_empty = on_empty
@@ -146,23 +173,28 @@ class Table:
         self.units = [[0] * len(paths) for paths in domains.paths] if kind.slice_size > 1 else self.pods
         self.with_leader = [[-1] * len(paths) for paths in domains.paths] if kind.leader is not None else []
         self.seen = len(domains.changes)
-        self._recount(range(len(domains.nodes)))
+        self._recount(compress(range(len(domains.nodes)), may_hold))
+
+    @property
+    def backlog(self) -> int:
+        return 0 if self.on_empty else len(self.domains.changes) - self.seen
 
     def catch_up(self) -> None:
-        changes = self.domains.changes
-        if not self.on_empty and self.seen < len(changes):
-            many = len(changes) - self.seen > len(self.open)
-            self._recount(range(len(self.open)) if many else set(changes[self.seen :]))
-            self.seen = len(changes)
+        if self.backlog:
+            many = self.backlog > _REPEATS * len(self.open)
+            self._recount(range(len(self.open)) if many else set(self.domains.changes[self.seen :]))
+            self.seen = len(self.domains.changes)
 
     def _recount(self, leaves: Iterable[int]) -> None:
         domains, kind = self.domains, self.kind
         rooms, cost = domains.capacity if self.on_empty else domains.left, kind.workers.on_node
         level = len(self.pods) - 1
-        changed = []
+        changed, room, count = [], None, 0
         for leaf in leaves:
             if self.open[leaf]:
-                count = pods_in(rooms[leaf], cost)
+                if rooms[leaf] != room:  # neighbours are often alike, such as empty ones
+                    room = rooms[leaf]
+                    count = pods_in(room, cost)
                 if count != self.pods[level][leaf] or kind.leader is not None:
                     self.pods[level][leaf] = count
                     changed.append(leaf)

@@ -72,6 +72,8 @@ def _request(domains: Domains, members: list[tuple[PodSetDemand, int]]) -> Place
 def place(requests: Sequence[PlacementRequest], *, on_empty: bool = False) -> tuple[Placement, ...] | None:
     """Each request is placed for good before the next. The room is left as it was found."""
     if len(requests) == 1:
+        if not on_empty and _is_far_off(requests[0]):
+            return None
         return _place_one(requests[0], requests[0].domains.table(requests[0].kind, on_empty=on_empty))
     emptied = {each.domains: each.domains.left for each in requests} if on_empty else {}
     for domains in emptied:
@@ -102,15 +104,25 @@ def _swap_room(domains: Domains, left: list[dict[str, int]]) -> None:
 def can_place(requests: Sequence[PlacementRequest]) -> bool:
     if len(requests) > 1 or requests[0].leader:
         return place(requests) is not None
-    return most_pods(requests[0], on_empty=False) >= requests[0].units * requests[0].kind.slice_size
+    (request,) = requests
+    return not _is_far_off(request) and most_pods(request, on_empty=False) >= request.units * request.kind.slice_size
+
+
+def _is_far_off(request: PlacementRequest) -> bool:
+    """Whether even smaller pods find no room, which spares working out a table for these."""
+    rough = request.domains.rough_table(request.kind)
+    return rough is not None and _most_units(request, rough) < request.units
 
 
 def most_pods(request: PlacementRequest, *, on_empty: bool) -> int:
     """How many of the pods could be placed."""
+    return _most_units(request, request.domains.table(request.kind, on_empty=on_empty)) * request.kind.slice_size
+
+
+def _most_units(request: PlacementRequest, table: Table) -> int:
     if request.kind.slice_level < request.level:
         return 0
-    units = request.domains.table(request.kind, on_empty=on_empty).units
-    return (max(units[request.level], default=0) if request.required else sum(units[0])) * request.kind.slice_size
+    return max(table.units[request.level], default=0) if request.required else sum(table.units[0])
 
 
 def _place_one(request: PlacementRequest, table: Table) -> tuple[Placement, ...] | None:

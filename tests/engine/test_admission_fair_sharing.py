@@ -172,3 +172,15 @@ def test_cpu_is_counted_in_cores():
     work = [job(key, at=at, requests={"cpu": 1}) for at, key in enumerate(["a/first", "b/b", "a/again"])]
     result = simulate(shared(0, resourceGroups=groups(2, "cpu")), team("a"), team("b", {"cpu": 1}), *work)
     assert result.named("running") == {"first", "again"}
+
+
+def test_the_penalty_of_a_reservation_is_not_counted_again_once_it_is_admitted():
+    check = kube("AdmissionCheck", "quick", spec={"controllerName": "example.com/quick"})
+    checked = check + shared(9, admissionChecksStrategy={"admissionChecks": [{"name": "quick"}]})
+    work = job("a/first", 8), job("a/again", at=1), job("b/b", at=1)
+    assert simulate(checked, team("a"), team("b", {GPU: 3}), *work, mode="forecast", at=0)["again"].starts == [1]
+
+
+def test_a_queue_that_does_not_ask_for_it_ignores_usage():
+    parts = shared(1), queue("shared", 1), team("a", {GPU: 9}), team("b")
+    assert simulate(*parts, job("a/older"), job("b/newer", at=1)).named("running") == {"older"}

@@ -193,3 +193,16 @@ def test_trying_out_several_pod_sets_leaves_nothing_behind_on_a_flavor_that_shar
     twin = queue("r", {"twin": 100}) + flavor("twin", topologyName="hall", nodeLabels={POOL: "default"})
     pair = job("q/pair", pod_sets=[pod_set(name="one"), pod_set(name="two")])
     assert replay(cluster(ONE_NODE), twin, pair, job("r/rest", 2, at=1))["rest"].starts == [1]
+
+
+def test_a_workload_that_asks_for_topology_cannot_use_a_plain_flavor():
+    reason = simulate(queue("q", 8), job("q/a", topologyRequest={"required": "rack"}))["a"].reason
+    assert (reason.code, reason.never) == ("NoEligibleFlavor", True)
+
+
+@pytest.mark.parametrize("asked", [None, {"required": "rack", "podSetGroupName": "g"}])
+def test_nobody_is_preempted_where_only_one_of_two_pod_sets_would_get_nodes(asked):
+    pair = [pod_set(name="one", topologyRequest=asked), pod_set(name="two", count=2, topologyRequest=asked)]
+    own = cluster(ONE_NODE, preemption={"withinClusterQueue": "LowerPriority"})
+    work = job("q/high", 2, priority=9), job("q/low", 2), job("q/pair", at=5, priority=1, pod_sets=pair)
+    assert replay(own, *work).victims_of("q/pair") == set()

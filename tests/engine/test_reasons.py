@@ -1,5 +1,7 @@
 """One test for each kind of problem that operators report."""
 
+import pytest
+
 from dispatch.analysis.metrics.quota import standings
 from tests.builders import (
     GPU,
@@ -225,3 +227,42 @@ def test_victims_that_each_pod_set_could_find_alone_may_not_be_enough_together()
     rows = [row["evidence"] for row in simulate(q, *held, both)["a"].reason.flavors]
     found = {row["flavor"]: (row["verdict"], row["noPreemption"]) for row in rows if row["podSet"] == row["flavor"]}
     assert found == {"x": ("Short", "NotEnough"), "y": ("Short", "NoCandidates")}
+
+
+def test_holders_are_listed_by_what_they_borrow_and_then_by_what_they_use():
+    nominal, used = {"a": 1, "b": 5, "c": 0, "d": 0, "q": 3}, {"a": 1, "b": 5, "c": 1, "d": 2}
+    queues = [queue(name, gpus, cohort="all") for name, gpus in nominal.items()]
+    work = [running(f"{name}/of-{name}", gpus) for name, gpus in used.items()]
+    (short,) = verdicts(simulate(*queues, *work, job("q/new", at=1))["new"].reason)["default"]["shortfalls"]
+    assert [(each["clusterQueue"], each["borrowed"]) for each in short["heldBy"]] == list(
+        zip("dcba", [2, 1, 0, 0], strict=True)
+    )
+
+
+def test_the_lender_that_keeps_most_back_is_named():
+    lenders = [queue(name, gpus, cohort="c", limits={"lendingLimit": 1}) for name, gpus in [("small", 2), ("large", 9)]]
+    reason = simulate(*lenders, queue("q", 0, cohort="c"), running("q/old", 2), job("q/a", at=1))["a"].reason
+    assert verdicts(reason)["default"]["shortfalls"][0]["limitOf"] == "large"
+
+
+@pytest.mark.parametrize(("other", "never"), [(1, True), (2, False)])
+def test_pod_sets_that_are_too_large_together_are_hopeless_only_with_no_other_flavor_to_go_to(other, never):
+    pair = job("q/a", at=1, pod_sets=[pod_set(2, name="free"), pod_set(2, name="pinned", on="x")])
+    result = simulate(queue("q", {"x": 3, "y": other}), running("q/old", other, on="y"), pair)
+    assert result["a"].reason.never == never
+
+
+@pytest.mark.parametrize(("stop", "cause"), [("None", "NotEnough"), ("Hold", "NoCandidates")])
+def test_one_borrower_that_could_be_preempted_is_too_few_and_not_none(stop, cause):
+    owner = queue("q", 2, cohort="c", preemption={"reclaimWithinCohort": "LowerPriority"})
+    guests = queue("low", 0, cohort="c", stopPolicy=stop), queue("high", 0, cohort="c")
+    work = running("low/one"), running("high/two", priority=9), job("q/a", 2, at=1, priority=5)
+    assert verdicts(simulate(owner, *guests, *work)["a"].reason)["default"]["noPreemption"] == cause
+
+
+def test_explaining_a_blocked_preemptor_frees_nothing_for_the_next():
+    q = queue("q", 2, strict=True, preemption={"withinClusterQueue": "LowerPriority"})
+    work = job("q/head", 9, at=1, priority=9), job("q/a", 2, at=2, priority=5), job("q/b", at=3)
+    result = simulate(q, running("q/old", 2), *work)
+    assert [verdicts(result[name].reason)["default"]["verdict"] for name in "ab"] == ["Preempts", "Short"]
+    assert result["b"].reason.shrunkTo is None

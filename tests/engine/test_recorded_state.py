@@ -118,3 +118,17 @@ def test_a_check_that_the_dump_lacks_is_taken_for_multikueues_if_it_has_dispatch
     )
     result = simulate(fleet, earlier, job("team/new", at=1), workers={"a": queue("team", 1)})
     assert result["new"].clusters == ["a"]
+
+
+def test_work_that_has_outlasted_its_runtime_ends_at_once():
+    assert simulate(queue("q", 1), running("q/a", at=-500), mode="forecast", at=0)["a"].ends == [(0, "finished")]
+
+
+def test_with_several_cluster_queues_no_local_queue_is_guessed():
+    queues = recorded(without("LocalQueue", queue("a", 1) + queue("b", 1)))
+    assert simulate(queues, job("b/new"))["new"].reason.code == "QueueUnknown"
+
+
+def test_a_check_that_the_dump_lacks_and_that_never_dispatched_passes_like_any_other():
+    checked = recorded(queue("q", 1, admissionChecksStrategy={"admissionChecks": [{"name": "budget"}]}))
+    assert replay(checked, job("q/a"))["a"].starts == [0]

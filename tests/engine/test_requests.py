@@ -1,6 +1,18 @@
 import pytest
 
-from tests.builders import GPU, configuration, groups, job, kube, outcome_of, pod_set, queue, running, simulate
+from tests.builders import (
+    GPU,
+    configuration,
+    groups,
+    job,
+    kube,
+    local_queue,
+    outcome_of,
+    pod_set,
+    queue,
+    running,
+    simulate,
+)
 
 CPU_QUEUE = queue("q", 0, resourceGroups=groups(100, resource="cpu"))
 
@@ -191,3 +203,9 @@ def test_a_limit_range_for_volumes_does_not_concern_pods():
 def test_one_invalid_pod_set_spoils_the_workload():
     bad = pod_set(name="bad", pod={"containers": [container(requests={GPU: 2}, limits={GPU: 1})]})
     assert simulate(queue("q", 8), job("q/a", pod_sets=[bad, pod_set()]))["a"].reason.code == "RequestAboveLimit"
+
+
+def test_a_limit_range_concerns_only_its_own_namespace():
+    parts = CPU_QUEUE, local_queue("free", "q"), limit_range(max={"cpu": 1})
+    work = [job(f"{namespace}/in-{namespace}", requests={"cpu": 2}) for namespace in ("q", "free")]
+    assert simulate(*parts, *work).named("running") == {"in-free"}

@@ -46,3 +46,11 @@ def test_a_namespace_that_is_let_in_later_gets_its_turn(strategy, sharing):
 @pytest.mark.parametrize(("horizon", "state"), [(99, "running"), (100, "finished")])
 def test_the_horizon_is_the_last_second_that_is_run(horizon, state):
     assert replay(queue("q", 1), job("q/a"), horizon=horizon)["a"].state == state
+
+
+@pytest.mark.parametrize("at", ["45s", "500s"])
+def test_an_edit_neither_resets_an_execution_limit_nor_revives_what_it_ended(at):
+    q = queue("q", 1, preemption={"withinClusterQueue": "LowerPriority"})
+    work = job("q/a", spec={"maximumExecutionTimeSeconds": 60}), job("q/urgent", at=40, priority=1)
+    result = replay(q, *work, scenario=apply(local_queue("unused", "q"), at))
+    assert result["a"].ends == [(40, "preempted"), (160, "evicted")]

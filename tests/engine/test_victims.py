@@ -137,3 +137,15 @@ def test_a_preemptor_that_lost_the_room_stays_first_unless_the_queue_is_strict(s
     work = job("a/low"), job("b/owner", at=1, priority=9), job("a/preemptor", at=2, priority=1)
     result = replay(a, queue("b", 1, cohort="c"), *work, job("a/huge", 9, at=3, priority=5), horizon=5)
     assert (result.named("running"), result[first].position) == ({"owner"}, 0)
+
+
+def test_a_borrower_above_the_threshold_is_still_taken_by_one_that_ends_within_its_quota():
+    queues = queue("a", 2, cohort="c", preemption=while_borrowing(maxPriorityThreshold=0)) + queue("b", 0, cohort="c")
+    work = running("a/own"), running("b/guest", priority=1), job("a/new", 2, at=1, priority=5)
+    assert simulate(queues, *work).victims_of("a/new") == {"own", "guest"}
+
+
+def test_to_be_preempted_by_one_arrival_after_another_is_no_loop():
+    stream = [job(f"a/urgent-{n}", at=10 * n + 5, runtime=1, priority=1) for n in range(60)]
+    result = replay(queue("a", 1, preemption=OWN), job("a/patient"), *stream)
+    assert (result.livelock, len(result["patient"].starts), result["patient"].state) == (None, 61, "finished")

@@ -17,6 +17,7 @@ from tests.builders import (
     running,
     simulate,
     together,
+    when,
 )
 from tests.fleets.fleet import (
     BY_WEIGHT,
@@ -248,3 +249,13 @@ def test_dynamic_weight_goes_by_the_scarcest_resource(resources):
     fleet = {"a": worker(0, resourceGroups=resources), "b": worker(0, **ample)}
     parts = AB, queue("team", 0, **ample, **checks("dispatch")), BY_WEIGHT, job("team/x", requests={GPU: 1, "cpu": 1})
     assert simulate(*parts, workers=fleet)["x"].clusters == ["b"]
+
+
+def test_all_at_once_offers_a_recorded_workload_to_the_workers_that_it_had_not_reached():
+    assert simulate(AB, offered("team/x", 1, ["a"]), workers=workers(a=0, b=1))["x"].clusters == ["b"]
+
+
+def test_recorded_offers_get_their_missing_copies_in_the_order_of_their_reservations():
+    first, second = offered("team/first", 1, ["a"], at=-9), offered("team/second", 1, ["a"], at=-5)
+    second[0]["metadata"]["creationTimestamp"] = when(-99)
+    assert simulate(manager("team", ["a"]), first, second, workers=workers(a=1)).named("running") == {"first"}

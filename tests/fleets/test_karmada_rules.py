@@ -231,3 +231,21 @@ def test_bindings_are_listed_by_namespace_and_then_by_name():
     assert [each.name for each in outcome_of(ROOM, binding("b", 1), binding("a", 1), elsewhere).placements] == list(
         "zab"
     )
+
+
+def test_an_edit_of_a_binding_is_not_undone_by_its_workload():
+    assert place(ROOM, propagated("shop", 3), binding("shop", 3), scenario=binding("shop", 6)).replicas == 6
+
+
+@pytest.mark.parametrize("edited", [False, True], ids=["unchanged", "lazy"])
+def test_without_its_workload_a_binding_follows_only_an_eager_edit_of_its_policy(edited):
+    claimed = binding("shop", 3, settled={"a": 3})
+    claimed[0]["metadata"]["annotations"][CLAIM] = "shop"
+    lazy = propagated("shop", 3, {}, activationPreference="Lazy")[1:]
+    assert place(ROOM, claimed, propagated("shop", 3, {})[1:], scenario=lazy * edited).clusters == {"a": 3}
+
+
+def test_a_suspension_of_dispatching_does_not_stop_scheduling():
+    paused = binding("shop", 1)
+    paused[0]["spec"]["suspension"] = {"dispatching": True}
+    assert place(ROOM, paused).clusters == {"c": 1}

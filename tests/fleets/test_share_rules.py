@@ -32,7 +32,7 @@ def test_a_team_gives_up_its_lowest_priority_and_then_its_latest():
 
 
 def test_the_team_furthest_above_is_found_again_after_each_victim():
-    work = [held(f"{name}/{name}-{n}", at=n) for name, count in [("a", 6), ("b", 6)] for n in range(count)]
+    work = [held(f"{name}/{name}-{n}", at=at + n) for name, at in [("a", 0), ("b", -10)] for n in range(6)]
     result = simulate(shared(12, **PREEMPTING), team("a", 0), team("b", 0), *work, team("c", 1, gpus=2, at=9))
     assert result.victims_of("c/c-00") == {"a-5", "b-5"}
 
@@ -116,3 +116,15 @@ def test_a_workload_may_come_to_hold_what_an_earlier_look_alike_did_not():
     on_a = job("q/on-a", at=1, requests={"cpu": 9}, on="a")
     on_b = job("q/on-b", at=3, requests={"cpu": 1}, on="b")
     assert simulate(q, *gpus, on_a, on_b)["on-b"].reason.blockedBy == "q/gpus-2"
+
+
+def test_one_team_gives_up_as_many_workloads_as_it_takes():
+    work = [held(f"a/old-{n}", at=n) for n in range(4)]
+    result = simulate(shared(4, **PREEMPTING), team("a", 0), *work, team("b", 1, gpus=2, at=9))
+    assert result.victims_of("b/b-00") == {"old-2", "old-3"}
+
+
+def test_the_first_in_line_holds_room_in_the_cohort_as_a_strict_head_does():
+    queues = queue("q", 4, cohort="c", **PER_FLAVOR), queue("guest", 0, cohort="c")
+    result = simulate(*queues, running("guest/old"), job("q/head", 4, at=1), job("guest/new", at=2))
+    assert result["new"].reason.blockedBy == "q/head"

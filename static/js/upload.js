@@ -66,7 +66,8 @@
       const worker = isFleet() && row.querySelector("input").value.trim();
       return { file, path: worker ? `${worker}/${path}` : path };
     });
-    if (pasted.value.trim()) files.push({ file: new File([pasted.value], "pasted.yaml"), path: "pasted.yaml" });
+    const pastedName = form.elements.setup.value === "trace" ? "pasted.csv" : "pasted.yaml";
+    if (pasted.value.trim()) files.push({ file: new File([pasted.value], pastedName), path: pastedName });
     return files;
   }
 

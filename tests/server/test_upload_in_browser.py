@@ -66,6 +66,15 @@ def test_pasted_text_that_is_wrong_shows_the_field(page, server):
     expect(page.get_by_role("alert")).to_contain_text("pasted.yaml: ClusterQueue gpu: metadata.queueingStrategy")
 
 
+def test_the_example_trace_can_be_pasted(page, server):
+    page.goto("/")
+    page.get_by_text("Job trace", exact=True).click()
+    page.get_by_role("button", name="Paste text").click()
+    page.get_by_label("Manifests").fill(page.locator("[data-setup=trace] pre").inner_text())
+    imported(page, server)
+    expect(page.get_by_text("A trace of 2 jobs")).to_be_visible()
+
+
 def test_the_api_docs_work_without_another_host(page):
     page.goto("/api/docs/")
     expect(page.locator('[data-path="/api/runs/{id}/result/"]')).to_be_visible()

@@ -107,6 +107,11 @@ def test_a_sweeps_value_opens_as_a_comparison_with_its_manifests(operator):
     assert Comparison.objects.first().mode == "now"
 
 
+def test_a_blocked_line_leads_to_all_the_ways_out(operator):
+    snapshot = import_snapshot(SAMPLES_DIR / "head-of-line")
+    assert 'name="preset" value="head-of-line"' in operator.get(f"/snapshots/{snapshot.pk}/findings/").text
+
+
 def test_a_tried_fix_is_the_subject_of_a_readable_verdict(operator):
     snapshot = import_snapshot(SAMPLES_DIR / "head-of-line")
     operator.post(f"/snapshots/{snapshot.pk}/findings/1/try/")

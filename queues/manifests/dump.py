@@ -102,6 +102,11 @@ class Dump:
                 yield cluster, manifest
 
     @classmethod
+    def of(cls, clusters: dict[str, list[Manifest]]) -> "Dump":
+        home = MANAGER if MANAGER in clusters else SINGLE
+        return cls({name: Objects(clusters.get(name, ())) for name in [home, *sorted(clusters.keys() - {home})]})
+
+    @classmethod
     def restore(cls, rows: Iterable[tuple[str, bytes]]) -> "Dump":
         """Reopen stored objects. They are not validated again, so that a stricter release still opens them."""
         decoder = Decoder(validate=False)
@@ -109,5 +114,4 @@ class Dump:
         for cluster, raw in rows:
             if manifest := decoder.decode(raw, "snapshot"):
                 clusters.setdefault(cluster, []).append(manifest)
-        home = MANAGER if MANAGER in clusters else SINGLE
-        return cls({name: Objects(clusters.get(name, ())) for name in [home, *sorted(clusters.keys() - {home})]})
+        return cls.of(clusters)

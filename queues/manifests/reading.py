@@ -11,8 +11,9 @@ from queues.manifests.decoding import Decoder, Document, Manifest
 from queues.manifests.documents import as_utf8, list_items, read_documents
 from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
 from queues.manifests.errors import InputError, listing, printable
-from queues.manifests.files import File, Unpacker, folder_files, is_archive, is_read, is_table, read_file, stem
+from queues.manifests.files import File, folder_files, is_archive, is_read, is_table, read_file, stem
 from queues.manifests.schema.info import TRACE_MARK
+from queues.manifests.unpacking import Unpacker
 from queues.manifests.yaml_loading import too_deep
 
 Progress = Callable[[float], None]
@@ -59,7 +60,7 @@ class _Reader:
             if is_table(source):
                 self.traces.append((source, as_utf8(files.pop()[1]).decode(errors="replace")))
                 return []
-            if len(files[-1][1]) < 8 and not files[-1][1].strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+            if _is_blank(files[-1][1]):
                 self.empty.append(source)
             manifests = self._decode(read_documents(files.pop()[1], progress, self.decoder.aliases), source)
             if not self.redact:
@@ -130,8 +131,10 @@ class _Reader:
         made = [*stand_in.stand_in_queues(reader.jobs)] if reader.jobs else []
         if made:
             self.warnings.append(f"{source}: {stand_in.WARNING}")
+        if is_all_the_work:
+            made.append(TRACE_MARK)
         with _reading(source):
-            objects.extend(self._decode(map(msgspec.json.encode, made + [TRACE_MARK] * is_all_the_work), source))
+            objects.extend(self._decode(map(msgspec.json.encode, made), source))
 
     def dump(self, clusters: Clusters, sources: str) -> Dump:
         if not any(clusters.values()) and not self.traces:
@@ -141,19 +144,23 @@ class _Reader:
                 raise InputError(
                     "no Kubernetes object found; expected the output of `kubectl get … -o yaml`", source=sources
                 )
-        home = MANAGER if MANAGER in clusters else SINGLE
-        if home == MANAGER:
-            clusters[home] += clusters.pop(SINGLE, [])
-        objects = {name: Objects(clusters.get(name, ())) for name in [home, *sorted(clusters.keys() - {home})]}
+        if MANAGER in clusters:
+            clusters[MANAGER] += clusters.pop(SINGLE, [])
+        dump = Dump.of(clusters)
         if self.traces:
-            self._add_traces(objects[home])
+            self._add_traces(dump.home)
         warnings = [*self.decoder.warnings.values(), *dict.fromkeys(self.decoder.oddities), *self.warnings]
         warnings += [f"{source}: is empty" for source in self.empty]
         if self.strays:
             warnings.append(f"{listing(list(self.strays))}: passed over what is not a Kubernetes object")
         warnings += filter(None, map(_mixed_clusters, clusters.values()))
         skipped = {printable(kind): count for kind, count in self.decoder.skipped.items()}
-        return Dump(objects, list(map(printable, warnings)), skipped)
+        return Dump(dump.clusters, list(map(printable, warnings)), skipped)
+
+
+def _is_blank(data: bytes) -> bool:
+    """Nothing but a line end or a byte order mark, which is what a shell leaves of a command that failed."""
+    return len(data) < 8 and not data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe")
 
 
 def _is_stray(json: msgspec.Raw | bytes) -> bool:
@@ -246,7 +253,7 @@ def read_manifests(source: str, data: bytes, *, redact: bool) -> list[Manifest]:
     manifests = reader.read([(source, data)])
     if reader.traces:
         raise InputError("is a table: a job trace is read with the snapshot, not as a scenario", source=source)
-    for warning in reader.decoder.warnings.values():
+    if warning := next(iter(reader.decoder.warnings.values()), None):
         raise InputError(warning.removesuffix(", and was ignored"))
     if not manifests and reader.decoder.skipped:
         raise InputError(

@@ -1,5 +1,6 @@
 """Typing slips in the parts of an object whose unknown fields are otherwise ignored, such as a pod's spec."""
 
+import difflib
 from functools import lru_cache
 from typing import Any
 
@@ -14,8 +15,6 @@ _UNREAD = frozenset({"image", "command", "args", "env", "restartPolicy", "select
 @lru_cache(maxsize=4096)
 def meant(name: str, fields: tuple[str, ...]) -> str | None:
     """The field that a name is a slip for."""
-    import difflib
-
     by_lower_case = {field.lower(): field for field in fields}
     close = difflib.get_close_matches(name[:63].lower(), by_lower_case, n=1, cutoff=0.85)
     return by_lower_case[close[0]] if close else None

@@ -1,7 +1,9 @@
 """The document of the Workload that Kueue writes for a job, a Deployment's pod or a pod group."""
 
 from collections.abc import Sequence
+from hashlib import sha1
 from typing import Any, cast
+from zlib import crc32
 
 from msgspec import structs
 
@@ -17,8 +19,6 @@ Parts = list[tuple[Role, dict[str, Any]]]
 
 
 def workload_name(kind: str, group: str, name: str, uid: str) -> str:
-    from hashlib import sha1
-
     digest = sha1("\n".join((kind, group, name, uid)).encode(), usedforsecurity=False).hexdigest()
     return f"{f'{kind.lower()}-{name}'[:247]}-{digest[:5]}"
 
@@ -41,8 +41,6 @@ def group_parts(pods: Sequence[Manifest], fast_count: int | None) -> Parts:
 
 def _shape_name(role: Role) -> str:
     """Stands in for the role hash that Kueue's webhook would have written."""
-    from zlib import crc32
-
     spec = role.template.spec
     containers = [
         [(each.resources.limits | each.resources.requests, each.ports) for each in kind]

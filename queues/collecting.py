@@ -67,7 +67,7 @@ class _Cluster:
             # Last, so that the queues that they name and the Workloads of those pods are all there.
             self._add([_WORKLOADS])
         if not self.objects.by_kind:
-            raise InputError("nothing could be read" + ": every list is forbidden" * bool(self.forbidden))
+            raise InputError("nothing could be read" + (": every list is forbidden" if self.forbidden else ""))
         for why, resources in (("not in this cluster", self.absent), ("forbidden to this role", self.forbidden)):
             if resources:
                 self.report(f"skipped, as {why}: {', '.join(sorted(resources))}")

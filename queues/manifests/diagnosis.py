@@ -131,7 +131,8 @@ def _explain(problem: str, place: str, expected: inspect.Type | None, found: Any
         problem = "does not belong here; check its indentation"
     elif isinstance(expected, inspect.LiteralType):
         choices = [str(each) for each in expected.values if each]
-        problem = f"{str(found)[:40]!r} is not valid: use {'one of ' * (len(choices) > 1)}{', '.join(choices)}"
+        advice = f"one of {', '.join(choices)}" if len(choices) > 1 else "".join(choices)
+        problem = f"{str(found)[:40]!r} is not valid: use {advice}"
     elif isinstance(expected, inspect.DateTimeType):
         problem = "must be a time with its zone, such as 2026-01-01T09:00:00Z"
     elif "matching regex" in problem and getattr(expected, "pattern", None) == NAME_PATTERN:

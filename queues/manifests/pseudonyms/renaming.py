@@ -225,7 +225,7 @@ class _Renamer:
             return text
         renamed = self.rename(text)
         # Karmada's ties depend on whether the sum of the bytes is odd, and that of a hyphen is.
-        return renamed + "-" * ((sum(renamed.encode()) + sum(text.encode())) % 2)
+        return renamed if sum(renamed.encode()) % 2 == sum(text.encode()) % 2 else f"{renamed}-"
 
     def message(self, text: str) -> str:
         return _MESSAGE_WORD.sub(self._message_word, text) if _KUEUE_MESSAGE.match(text) else ""

@@ -176,9 +176,8 @@ def manager_container(deployment: dict[str, Any]) -> dict[str, Any] | None:
             for container in containers:
                 match container:
                     case {"image": str(image)} if found := _KUEUE_IMAGE.search(image):
-                        arguments = (
-                            " ".join(map(str, given)) if isinstance(given := container.get("args"), list) else ""
-                        )
+                        given = container.get("args")
+                        arguments = " ".join(map(str, given)) if isinstance(given, list) else ""
                         gates = re.findall(r"--feature-gates[= ]((?:\w+=(?:true|false),?)+)", arguments)
                         return {
                             "name": "manager",

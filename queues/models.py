@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from queues.blobs import Blob
 from queues.jobs import Job
+from queues.manifests.dump import MANAGER
+from queues.manifests.quantities import parse_duration
 
 
 def validate_runtime(text: str) -> None:
-    from queues.manifests.quantities import parse_duration
-
     try:
         positive = parse_duration(text) > 0
     except ValueError:
@@ -64,20 +64,22 @@ class Snapshot(Job):
     @property
     def clusters(self) -> list[str]:
         """The manager first. PostgreSQL does not keep the order of a JSON object."""
-        from queues.manifests.dump import MANAGER
-
         return sorted(self.kept, key=lambda name: (name != MANAGER, name))
+
+    @property
+    def home_kinds(self) -> dict[str, int]:
+        """How many of each kind the manager, or the only cluster, has."""
+        return self.kept[self.clusters[0]] if self.kept else {}
 
     @property
     def workload_count(self) -> int:
         """Without the workers' copies."""
-        kinds: dict[str, int] = self.kept[self.clusters[0]] if self.kept else {}
-        return kinds.get("Workload", 0) + kinds.get("ResourceBinding", 0)
+        return self.home_kinds.get("Workload", 0) + self.home_kinds.get("ResourceBinding", 0)
 
     @property
     def holds(self) -> dict[str, bool]:
         """Which pages have something to show."""
-        kinds: dict[str, int] = self.kept[self.clusters[0]] if self.kept else {}
+        kinds = self.home_kinds
         karmada = not kinds.keys().isdisjoint(["Cluster", "ResourceBinding", "ClusterResourceBinding"])
         return {
             "karmada": karmada,

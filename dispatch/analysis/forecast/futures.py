@@ -148,9 +148,7 @@ class Futures:
                 twins[original], twin.runtime = twin, luck[name].runtime(original)
         for name, past in self.arriving.items():
             self._await_next(simulation.sites[name], past.arrivals(random), luck[name])
-        followed = [
-            (simulation.sites[each.site.name], twins[each.workload], each.ran_before) for each in self.followed
-        ]
+        followed = [(simulation.sites[each.site.name], twins[each.workload], each.ran_before) for each in self.followed]
         simulation.run(progress, until=partial(_all_started, [each[1:] for each in followed]))
         ends = _Ends(simulation)
         size = sum(len(site.workloads) for site in simulation.sites.values())

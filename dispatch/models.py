@@ -66,8 +66,8 @@ class Run(Job):
     def errand(self) -> Hashable:
         return Comparison.objects.filter(models.Q(column__run=self) | models.Q(column__now_run=self)).first()
 
-    def table(self, name: str) -> "pl.DataFrame":
-        return _table(self.pk, self.finished_at, name)
+    def table(self, name: str, without: tuple[str, ...] = ()) -> "pl.DataFrame":
+        return _table(self.pk, self.finished_at, name, without)
 
     def document(self, name: str) -> Any:
         return msgspec.json.decode(_document(self.pk, self.finished_at, name))
@@ -85,10 +85,11 @@ class RunBlob(Blob):
 
 # The finishing time is in the keys because a restored database may give an id to another run.
 @lru_cache(maxsize=64)
-def _table(run: int, finished_at: datetime | None, name: str) -> "pl.DataFrame":
+def _table(run: int, finished_at: datetime | None, name: str, without: tuple[str, ...]) -> "pl.DataFrame":
     import polars as pl
 
-    return pl.read_parquet(BytesIO(RunBlob.objects.get(run=run, name=f"table/{name}").content()))
+    stored = RunBlob.objects.get(run=run, name=f"table/{name}").content()
+    return pl.scan_parquet(BytesIO(stored)).drop(without, strict=False).collect()
 
 
 @lru_cache(maxsize=64)

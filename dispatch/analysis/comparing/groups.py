@@ -13,14 +13,19 @@ GROUPINGS = {"team": "Team", "priority": "Priority", "size": "Job size"}
 MOST_SIZES = 8
 
 
-def by_group(sides: Sequence[Side], grouping: str) -> pl.DataFrame:
-    """A row for each group in each sound run. Teams go from the one that loses most to the one that gains most.
-
-    A workload stays in the group that the baseline has it in. Waits are null where one that never starts decides them.
-    """
+def members(sides: Sequence[Side]) -> pl.DataFrame:
+    """A row for each workload in each sound run. It stays in the group that the baseline has it in."""
     resource = sides[0].summary.resource or ""
     rows = pl.concat(_members(side, resource) for side in sides if side is sides[0] or not side.broken)
-    rows = rows.with_columns(pl.col("local_queue", "priority", "amount").first().over(KEY))
+    return rows.with_columns(pl.struct("local_queue", "priority", "amount").first().over(KEY).struct.unnest())
+
+
+def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.DataFrame:
+    """A row for each group in each sound run. Teams go from the one that loses most to the one that gains most.
+
+    `rows` are the sides' `members`. Waits are null where one that never starts decides them.
+    """
+    resource = sides[0].summary.resource or ""
     wait = pl.when("stranded").then(float("inf")).otherwise("wait")
     rank = (pl.len() * 95 + 99) // 100 - 1
     totals = (
@@ -53,11 +58,11 @@ def extremes(rows: pl.DataFrame, most: int) -> list[str]:
 
 
 def _members(side: Side, resource: str) -> pl.DataFrame:
-    sizes = side.table("demands").filter(resource=resource).select("demand", "amount")
-    return side.workloads.join(sizes, on="demand", how="left").select(
+    sizes = side.table("demands").filter(resource=resource)
+    return side.workloads.select(
         *KEY,
         *("local_queue", "priority", "state", "stranded", "preemptions", "wait"),
-        pl.col("amount").fill_null(0),
+        amount=pl.col("demand").replace_strict(sizes["demand"], sizes["amount"], default=0.0),
         position=pl.lit(side.position),
     )
 

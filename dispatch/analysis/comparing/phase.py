@@ -9,7 +9,7 @@ import polars as pl
 
 from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE, Cell, Row, cell, figure_rows
-from dispatch.analysis.comparing.groups import by_group
+from dispatch.analysis.comparing.groups import by_group, members
 from dispatch.analysis.comparing.sides import KEY, Side
 from dispatch.analysis.metrics.measures import LOWER, Measure
 
@@ -76,9 +76,13 @@ class Phase:
     def cells(self, side: Side) -> dict[str, Cell]:
         return {row.name: row.cells[self.sides.index(side)] for row in self.rows}
 
+    @cached_property
+    def _members(self) -> pl.DataFrame:
+        return members(self.sides)
+
     def groups(self, grouping: str) -> pl.DataFrame:
         if grouping not in self._groups:
-            self._groups[grouping] = by_group(self.sides, grouping)
+            self._groups[grouping] = by_group(self.sides, self._members, grouping)
         return self._groups[grouping]
 
     @cached_property

@@ -115,11 +115,7 @@ def tables(outcome: Outcome) -> dict[str, pl.DataFrame]:
         ),
         "grants": frame(
             GRANTS,
-            (
-                (n, a.pair.flavor, a.pair.resource, float(units))
-                for grant, n in builder.grants.items()
-                for a, units in grant.charges
-            ),
+            ((n, flavor, name, float(units)) for held, n in builder.grants.items() for flavor, name, units in held),
         ),
     }
 
@@ -132,7 +128,8 @@ class _Builder:
         self.ids = {workload: number for number, (_, workload) in enumerate(outcome.workloads())}
         self.places = positions(outcome)
         self.demands: dict[Demand, tuple[int, int, str]] = {}
-        self.grants: dict[Grant, int] = {}
+        self.grants: dict[tuple[tuple[str, str, int], ...], int] = {}
+        self._grant_numbers: dict[Grant, int] = {}
         self.causes: dict[Cause, int] = {}
         self.flavors: dict[Shape | Grant | None, str] = {None: ""}
 
@@ -210,6 +207,13 @@ class _Builder:
     def _id(self, workload: Workload) -> int | None:
         return self.ids.get(workload.offer.original if workload.offer else workload)
 
+    def _grant(self, grant: Grant) -> int:
+        """By what it holds, since every recorded admission has a Grant of its own."""
+        if grant not in self._grant_numbers:
+            held = tuple([(account.pair.flavor, account.pair.resource, units) for account, units in grant.charges])
+            self._grant_numbers[grant] = self.grants.setdefault(held, len(self.grants))
+        return self._grant_numbers[grant]
+
     def admissions(self) -> Iterator[tuple[object, ...]]:
         for site in self.outcome.simulation.sites.values():
             for each in site.history:
@@ -218,7 +222,7 @@ class _Builder:
                     self._id(each.workload),
                     site.name,
                     each.queue.name,
-                    self.grants.setdefault(each.grant, len(self.grants)),
+                    self._grant(each.grant),
                     each.reserved_at,
                     each.at,
                     each.until,

@@ -84,7 +84,7 @@ def study(preset: str, snapshot: str) -> list[Step]:
 
 WHATS_GOING_ON: list[Step] = [
     upload("YAML", "snapshot"),
-    *page(*listed(f"{S}/", "-wait"), f"{S}/?studies", f"{S}/kept/"),
+    *page(*listed(f"{S}/", "-wait"), f"{S}/kept/"),
     *api(f"{S}/", f"{S}/overview/", "/runs/{now}/", "/runs/{now}/result/"),
     *both(*listed(f"{S}/workloads/", "-wait,name", "state=pending flavors=h100 resource=cpu")),
     *both(*listed(f"{S}/cluster-queues/", narrow="flavors=h100"), *listed(f"{S}/local-queues/")),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
+import msgspec
 from django.db import transaction
 from django.utils import timezone
 
@@ -11,6 +12,7 @@ from dispatch.analysis.run import collector_paused
 from dispatch.comparisons import hold
 from dispatch.models import Mode, Run, RunBlob
 from dispatch.runs import compute, engine_hash, new_run, options_for
+from dispatch.scenarios.offers import offers_for
 from dispatch.series import enrol, merged_dump
 from dispatch.work.leases import Lease
 from dispatch.work.queueing import cancel, enqueue
@@ -107,6 +109,8 @@ def perform_import(snapshot: Snapshot, lease: Lease) -> None:
 
     now, forecast = (new_run(snapshot, None, options_for(snapshot, mode)) for mode in (Mode.NOW, Mode.FORECAST))
     blobs = compute(now, dump, [], lease.stage("Working out the queues", 0.6, 0.9))
+    offers = msgspec.json.encode(offers_for(dump, snapshot.kueue_version))
+    blobs.append(RunBlob.holding(offers, run=now, name="document/offers"))
     try:
         if forecast.quick:
             blobs += compute(forecast, dump, [], lease.stage("Forecasting", 0.9, 0.97))

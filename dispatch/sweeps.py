@@ -35,7 +35,7 @@ def _scenario(column: Column) -> list[Manifest]:
 
 def targets_of(column: Column) -> list[Target]:
     """The objects that a sweep can name, those of the column's scenario first."""
-    kept = [Target.of(*key) for key in store.keys(column.comparison.snapshot) if key.kind in SWEPT_KINDS]
+    kept = [Target.of(*key) for key in store.keys(column.comparison.snapshot, SWEPT_KINDS)]
     kept.sort(key=lambda each: (SWEPT_KINDS.index(each.kind), each))
     own = [Target.holding(each) for each in _scenario(column) if each.kind in SWEPT_KINDS]
     return list(dict.fromkeys([*own, *kept[:1], LOAD, *kept]))
@@ -54,7 +54,7 @@ def start_sweep(column: Column, subject: str, number: str, values: str, *, creat
 def start_timeout_sweep(comparison: Comparison, *, created_by: str = "") -> Sweep:
     """The snapshot under the ordered dispatcher, with each of several timeouts."""
     snapshot = comparison.snapshot
-    configs = [Target.of(*key) for key in store.keys(snapshot) if key.kind == "MultiKueueConfig"]
+    configs = [Target.of(*key) for key in store.keys(snapshot, ["MultiKueueConfig"])]
     if not configs:
         raise InputError("This snapshot has no MultiKueueConfig, so there is no dispatcher to try.")
     home = configuration(snapshot).home

@@ -15,7 +15,8 @@ from dispatch.scenarios import presets
 from dispatch.scenarios.changes import ObjectChange, events, object_changes
 from dispatch.scenarios.deletions import PRUNED_KINDS
 from dispatch.scenarios.editing import Frame, apply_scenario
-from dispatch.scenarios.export import Export, export, steps_by_hand
+from dispatch.scenarios.export import Export, export
+from dispatch.scenarios.offers import Offer
 from dispatch.scenarios.proposals import Proposal, nearest_deployable
 from dispatch.snapshots import baseline
 from queues import store
@@ -27,15 +28,6 @@ from queues.manifests.schema.info import TRACE
 from queues.models import Snapshot
 
 _CONFIGURATION_KINDS = frozenset({*PRUNED_KINDS, "Configuration", "Controller", "Cluster"})
-
-
-class Offer(NamedTuple):
-    """A preset, as it stands with one snapshot."""
-
-    preset: presets.Preset
-    changes_nothing: bool
-    proposals: list[Proposal]
-    steps: list[str]  # beyond `kubectl apply`
 
 
 class Preview(NamedTuple):
@@ -79,20 +71,9 @@ def usual_mode(snapshot: Snapshot, otherwise: str = Mode.FORECAST) -> str:
 
 
 def offers(snapshot: Snapshot) -> dict[presets.Study, list[Offer]]:
-    dump, version = configuration(snapshot), snapshot.kueue_version
-    if ("offers", version) not in dump.derived:
-        dump.derived["offers", version] = {
-            study: [_offer(preset, dump, version) for preset in study.presets] for study in presets.studies_for(dump)
-        }
-    found: dict[presets.Study, list[Offer]] = dump.derived["offers", version]
-    return found
-
-
-def _offer(preset: presets.Preset, dump: Dump, version: str) -> Offer:
-    manifests = presets.build(preset, dump)
-    proposals = nearest_deployable(dump, manifests, version).proposals
-    restart = ["Restart Kueue."] * any(each.kind == "Configuration" for each in manifests)
-    return Offer(preset, not manifests, proposals, [] if proposals else [*restart, *steps_by_hand(manifests)])
+    """Of a ready snapshot."""
+    stored = msgspec.convert(baseline(snapshot, Mode.NOW).document("offers"), dict[str, list[Offer]])
+    return {presets.STUDIES[name]: each for name, each in stored.items()}
 
 
 def preset_drafts(snapshot: Snapshot, name: str) -> list[Draft]:

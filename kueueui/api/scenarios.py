@@ -11,9 +11,11 @@ from rest_framework.response import Response
 from dispatch import what_if
 from dispatch.comparisons import Draft, read_draft
 from dispatch.models import Mode, SavedScenario
+from dispatch.scenarios.offers import Offer
 from dispatch.scenarios.presets import PRESETS
 from kueueui.access import audit
 from kueueui.api.fields import ID_PATTERN
+from kueueui.api.ready import ready_snapshot
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
 
@@ -23,7 +25,7 @@ class ProposalSerializer(serializers.Serializer[Any]):
     nearest = serializers.CharField(help_text="What the snapshot's Kueue has in its place.")
 
 
-class PresetSerializer(serializers.Serializer[what_if.Offer]):
+class PresetSerializer(serializers.Serializer[Offer]):
     name = serializers.CharField(source="preset.name")
     title = serializers.CharField(source="preset.title")
     summary = serializers.CharField(source="preset.summary")
@@ -96,7 +98,7 @@ class WhatIfViewSet(viewsets.GenericViewSet[Snapshot]):
     @action(detail=True)
     def presets(self, request: Request, pk: str) -> Response:
         """The studies that apply, each with its presets. A comparison takes the name of either as its `preset`."""
-        studies = [{"study": study, "presets": offers} for study, offers in what_if.offers(self.get_object()).items()]
+        studies = [{"study": study, "presets": offers} for study, offers in what_if.offers(ready_snapshot(pk)).items()]
         return Response(StudySerializer(studies, many=True).data)
 
     @extend_schema(request=WhichScenarioSerializer, responses=PreviewSerializer)

@@ -11,7 +11,6 @@ from dispatch.analysis.explaining.situation import waiting_groups
 from dispatch.analysis.fidelity.agreement import Agreement
 from dispatch.analysis.tables import inventory
 from dispatch.analysis.units import amounts
-from dispatch.runs import QUICK_OBJECTS
 from dispatch.what_if import is_trace
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import quota_bars
@@ -25,8 +24,6 @@ from kueueui.queries.catalog import Catalog
 def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     if not catalog.snapshot.holds["kueue"]:
         return show_karmada(request, catalog.snapshot.pk)
-    if "studies" in request.GET:
-        return show(request, catalog, "snapshots/studies", None)
     if is_trace(catalog.snapshot):
         return _trace(request, catalog)
     resource, links, about = catalog.resource, catalog.links, catalog.about
@@ -44,8 +41,6 @@ def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         hardware=hardware[0] if hardware else None,
         groups=waiting_groups(listing.table).to_dicts(),
         longest_wait=listing.table["wait"].max(),
-        # To tell which studies apply takes reading every queue, which a large snapshot's page does not wait for.
-        studies_later=catalog.snapshot.object_count > QUICK_OBJECTS,
         asks_version=catalog.resources and not about["version"],
         asks_runtime=catalog.forecast.summary and catalog.forecast.document("about")["runtimesGuessed"],
         quota_chart=quota_bars(catalog.quota(), resource, links),

@@ -5,8 +5,7 @@ from typing import Any
 from django import template
 from django.utils.html import format_html, format_html_join
 
-from dispatch.scenarios.presets import studies_for
-from dispatch.what_if import configuration, is_trace, usual_mode
+from dispatch.what_if import is_trace, offers, usual_mode
 from queues.models import Snapshot
 
 register = template.Library()
@@ -17,7 +16,7 @@ register.filter(usual_mode)
 @register.inclusion_tag("what_if/studies.html", takes_context=True)
 def what_if_studies(context: template.Context, snapshot: Snapshot) -> dict[str, Any]:
     """A panel that starts, in one click, each comparison that applies to the snapshot."""
-    studies = studies_for(configuration(snapshot))
+    studies = list(offers(snapshot))
     return {"snapshot": snapshot, "studies": studies, "may_start": context["user"].is_operator}
 
 

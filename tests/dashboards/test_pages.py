@@ -260,8 +260,8 @@ def test_a_run_can_be_cancelled_from_its_page(operator):
     assert "This run did not finish. Cancelled." in text(operator.get(address))
 
 
-def test_a_large_overview_fetches_its_studies_afterwards(visit, monkeypatch):
-    monkeypatch.setattr("kueueui.pages.overview.QUICK_OBJECTS", 1)
+def test_studies_are_offered_without_reading_the_snapshots_objects(visit, monkeypatch):
     get = visit(HEAD_OF_LINE)
-    assert 'name="preset"' not in get().text
-    assert 'name="preset"' in get(re.search(r'hx-get="(\?[^"]*)"', get().text)[1]).text
+    monkeypatch.delattr("queues.store.documents")
+    assert 'name="preset"' in get().text
+    assert 'name="preset"' in get("what-if/").text

@@ -59,13 +59,14 @@ def queues(count: int, gpus: int = GPUS_A_FLAVOR, **more: object) -> Objects:
     objects += b.configuration(admissionFairSharing={"usageHalfLifeTime": "1h"})
     for team in range(count):
         cohort, place = divmod(team, QUEUES_A_COHORT)
-        preemption = stress_inputs.RECLAIMING if cohort % 2 else stress_inputs.PREEMPTING
-        spec = {"resourceGroups": groups, "preemption": preemption, **more}
-        if place == 0:
-            # Kueue would preempt in a circle here.
-            spec |= {"admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}, "preemption": {}}
+        preemption = {"reclaimWithinCohort" if cohort % 2 else "withinClusterQueue": "LowerPriority"}
+        is_strict, is_shared = team % 7 == 3, place == 0
+        # In these, preemption sooner or later goes in a circle, which ends a run early.
+        spec = {"resourceGroups": groups, "preemption": {} if is_strict or is_shared else preemption, **more}
+        if is_shared:
+            spec["admissionScope"] = {"admissionMode": "UsageBasedAdmissionFairSharing"}
             objects += b.flat(b.local_queue(f"team-{team}-{each}", f"team-{team}") for each in range(SHARERS))
-        objects += b.queue(f"team-{team}", 0, cohort=f"org-{cohort}", strict=team % 7 == 3, **spec)
+        objects += b.queue(f"team-{team}", 0, cohort=f"org-{cohort}", strict=is_strict, **spec)
     return list({json.dumps([each["kind"], each.get("metadata")]): each for each in objects}.values())
 
 

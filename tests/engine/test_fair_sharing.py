@@ -128,3 +128,9 @@ def test_a_queue_without_a_cohort_preempts_its_own(gpus, victims):
     alone = queue("a", 2, preemption={"withinClusterQueue": "LowerPriority"})
     work = running("a/low"), running("a/high", priority=9), job("a/new", gpus, at=1, priority=1)
     assert fair(alone, *work).victims_of("a/new") == victims
+
+
+def test_a_queue_within_its_quota_preempts_its_own_where_it_may_not_reclaim():
+    a = member("a", 2, preemption={"withinClusterQueue": "LowerPriority"})
+    result = fair(a, member("b"), running("a/low"), running("b/guest"), job("a/new", at=1, priority=1))
+    assert result.victims_of("a/new") == {"low"}

@@ -15,6 +15,7 @@ from tests.builders import (
     pod_set,
     queue,
     replay,
+    running,
     simulate,
 )
 from tests.engine.racks import HOST, cluster, placed
@@ -206,3 +207,15 @@ def test_nobody_is_preempted_where_only_one_of_two_pod_sets_would_get_nodes(aske
     own = cluster(ONE_NODE, preemption={"withinClusterQueue": "LowerPriority"})
     work = job("q/high", 2, priority=9), job("q/low", 2), job("q/pair", at=5, priority=1, pod_sets=pair)
     assert replay(own, *work).victims_of("q/pair") == set()
+
+
+def test_a_group_needs_a_flavor_that_suits_each_of_its_pod_sets():
+    group = {"topologyRequest": {"required": "rack", "podSetGroupName": "g"}}
+    pod_sets = [pod_set(name="leader", on="elsewhere", **group), pod_set(name="workers", count=2, **group)]
+    assert simulate(cluster(), job("q/a", pod_sets=pod_sets))["a"].reason.code == "NoEligibleFlavor"
+
+
+def test_what_no_node_could_hold_is_hopeless_also_while_quota_is_short():
+    parts = cluster(), queue("q", 9), flavor("default", topologyName="hall"), running("q/old", 9)
+    reason = simulate(*parts, job("q/a", 5, at=1))["a"].reason
+    assert (reason.code, reason.never) == ("ExceedsTopology", True)

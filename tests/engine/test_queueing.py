@@ -1,4 +1,4 @@
-from tests.builders import GPU, condition, job, kube, local_queue, queue, replay, running, simulate, when
+from tests.builders import GPU, cohort, condition, job, kube, local_queue, queue, replay, running, simulate, when
 
 POOLS = {"b200": 8, "b300": 8}
 HEAD_OF_LINE = running("q/busy", 4, on="b300") + job("q/head", 8, on="b300", at=1) + job("q/small", 1, on="b200", at=2)
@@ -136,3 +136,8 @@ def test_a_missing_namespace_blocks_a_strict_queue():
 def test_now_takes_in_what_was_created_after_the_stated_moment_and_a_forecast_waits_for_it():
     starts = [simulate(queue("q", 1), job("q/a", at=50), mode=mode, at=0)["a"].starts for mode in ("now", "forecast")]
     assert starts == [[0], [50]]
+
+
+def test_the_seed_breaks_a_full_tie_between_queues():
+    parts = cohort("c", 1), queue("a", 0, cohort="c"), queue("b", 0, cohort="c"), job("a/a"), job("b/b")
+    assert {name for seed in range(12) for name in simulate(*parts, seed=seed).named("running")} == {"a", "b"}

@@ -17,6 +17,7 @@ from tests.builders import (
     replay,
     running,
     simulate,
+    together,
 )
 
 RECLAIM = {"reclaimWithinCohort": "Any"}
@@ -266,3 +267,29 @@ def test_explaining_a_blocked_preemptor_frees_nothing_for_the_next():
     result = simulate(q, running("q/old", 2), *work)
     assert [verdicts(result[name].reason)["default"]["verdict"] for name in "ab"] == ["Preempts", "Short"]
     assert result["b"].reason.shrunkTo is None
+
+
+def test_a_queue_without_a_cohort_is_limited_by_its_nominal_quota():
+    reason = simulate(queue("q", 1), running("q/old"), job("q/a", at=1))["a"].reason
+    assert verdicts(reason)["default"]["shortfalls"][0]["limit"] == "nominalQuota"
+
+
+def test_the_flavor_that_lacks_the_smallest_part_of_its_scarcest_resource_is_named():
+    q = queue("q", 0, resourceGroups=together(x={GPU: 4, "cpu": 100}, y={GPU: 4, "cpu": 100}))
+    on_x = job("q/on-x", on="x", requests={GPU: 3, "cpu": 1})
+    on_y = job("q/on-y", on="y", requests={GPU: 1, "cpu": 50})
+    result = replay(q, on_x, on_y, job("q/a", at=1, requests={GPU: 4, "cpu": 100}), horizon=1)
+    assert "short on y" in result["a"].reason.message
+
+
+def test_a_taint_is_named_with_its_value():
+    tainted = flavor("default", nodeTaints=[{"key": "team", "value": "search", "effect": "NoSchedule"}])
+    assert "team=search" in simulate(queue("q", 1), tainted, job("q/a"))["a"].reason.flavors[0]["message"]
+
+
+@pytest.mark.parametrize(("own", "gpus"), [(0, 3), (9, 2)], ids=["more than its quota", "on top of what it runs"])
+def test_a_queue_that_would_borrow_is_told_that_it_may_not_preempt(own, gpus):
+    q = queue("q", 2, cohort="c", preemption=RECLAIM | {"withinClusterQueue": "LowerPriority"})
+    work = running("q/own", priority=own), running("guest/old", 3), job("q/a", gpus, at=1, priority=5)
+    reason = simulate(q, queue("guest", 2, cohort="c"), *work)["a"].reason
+    assert verdicts(reason)["default"]["noPreemption"] == "WouldBorrow"

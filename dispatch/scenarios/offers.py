@@ -17,7 +17,8 @@ class Offer(NamedTuple):
 
     @property
     def preset(self) -> presets.Preset:
-        return presets.PRESETS[self.name][1]
+        preset: presets.Preset = presets.PRESETS[self.name][1]
+        return preset
 
 
 def offers_for(dump: Dump, version: str) -> dict[str, list[Offer]]:

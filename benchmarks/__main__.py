@@ -42,7 +42,7 @@ def time_one_size(workloads: int, asked: argparse.Namespace, measures: list[gaps
             file=sys.stderr,
         )
 
-    slow = (each for each in measures if each.size and each.seconds(asked.clock) > asked.limit / 5)
+    slow = (each for each in measures if each.size and each.seconds(asked.clock) > asked.limit / 8)
     hopeless = {(each.interface, each.name) for each in slow if workloads >= 10 * each.size}
     with ExitStack() as stack:
         folder = Path(asked.keep or stack.enter_context(tempfile.TemporaryDirectory()), str(workloads))

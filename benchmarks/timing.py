@@ -106,7 +106,7 @@ class Bench:
         measure = Measure(*key, self.size)
         try:
             if key in self.hopeless:
-                raise NotMeasured("not tried, since a tenth of the input took over a fifth of the limit")
+                raise NotMeasured("not tried, since a tenth of the input took over an eighth of the limit")
             take(measure)
         except (OverLimit, TimeoutError):
             measure.wall, measure.cpu, measure.over_limit = self.limit, self.limit, True

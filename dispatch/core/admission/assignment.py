@@ -1,7 +1,8 @@
 """Judging one head alone: flavors, topology, victims and partial admission."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, is_lost, is_out_of_reach, is_refused, scan
 from dispatch.core.admission.plans import Grant, Option, Plan, Shape, Step
@@ -15,8 +16,7 @@ from dispatch.core.admission.topology.placement import place
 from dispatch.core.admission.workload import Admission, Memory, Workload
 
 
-@dataclass(slots=True, eq=False)
-class Entry:
+class Entry(Struct, eq=False):
     """A head, and what it could get."""
 
     workload: Workload

@@ -1,8 +1,9 @@
 """One scheduling cycle among the ClusterQueues that can affect each other."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import chain
+
+from msgspec import Struct
 
 from dispatch.core.admission.assignment import Entry, judge, judge_hopeless, judge_quickly
 from dispatch.core.admission.flavors import FITS, WAITS
@@ -15,13 +16,13 @@ from dispatch.core.admission.topology.domains import Placement
 from dispatch.core.admission.tournament import classical_order, classical_place, tournament
 from dispatch.core.admission.workload import Admission, Memory, Workload
 
-# Once about this many more cycles have lately been barren than not, it pays to ask how many will be before running one.
-BARREN_CYCLES = 4
-_MOST_BARREN = 32
+# Asking how many cycles will be barren costs about as much as running this many, so it is done only where runs of them
+# have lately been longer.
+BARREN_CYCLES = 8
+_MOST_BARREN = 64
 
 
-@dataclass(slots=True, eq=False)
-class Arena:
+class Arena(Struct, eq=False):
     """One cohort tree; or all of them, where they may share Nodes or the order of their reservations matters."""
 
     trees: list[Tree]
@@ -29,14 +30,13 @@ class Arena:
     has_topology: bool
     # Whether the order of reservations matters even among entries that do not compete, as it does for dispatch.
     keeps_order: bool
-    offering: dict[ClusterQueue, None] = field(default_factory=dict)  # the queues that may have a head
+    offering: dict[ClusterQueue, None] = {}  # the queues that may have a head
     woken: bool = False
-    barren: int = 0  # how many more of the latest cycles only parked heads than did not
+    barren: int = 0  # lately: the cycles that only parked heads, less the cost of asking for each of the others
     hopeful: ClusterQueue | None = None  # the queue that last had a chance
 
 
-@dataclass(slots=True)
-class Decisions:
+class Decisions(Struct):
     """What a cycle came to. The entries reserved are already charged."""
 
     number: int  # of the last, where it stands for several that only parked heads
@@ -54,7 +54,7 @@ def run_cycle(arena: Arena, number: int) -> Decisions:
         for tree in arena.trees:
             arena.offering.update(tree.waiting)
     if arena.barren >= BARREN_CYCLES and arena.rules.shortcuts and (passed := _pass_barren_cycles(arena)):
-        arena.barren = min(arena.barren + passed - 1, _MOST_BARREN)
+        arena.barren = min(arena.barren + passed, _MOST_BARREN)
         return Decisions(number + passed - 1, [], {}, {}, heads=passed, parked=True)
     decisions = Decisions(number, [], {}, {})
     entries, hopeless = _judge_heads(arena, decisions)
@@ -69,7 +69,7 @@ def run_cycle(arena: Arena, number: int) -> Decisions:
     if decisions.parked and not decisions.reserved:
         arena.barren += arena.barren < _MOST_BARREN
     else:
-        arena.barren -= arena.barren > 0
+        arena.barren = arena.barren - BARREN_CYCLES if arena.barren > BARREN_CYCLES else 0
     return decisions
 
 

@@ -1,14 +1,14 @@
 """What a workload asks for, whichever queue it is in."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from queues.manifests.schema.pods import PodSpec
 from queues.manifests.schema.workload import TopologyRequest
 
 
-@dataclass(slots=True, frozen=True)
-class Obstacle:
+class Obstacle(Struct, frozen=True):
     """Something other than quota that keeps a workload waiting."""
 
     code: str
@@ -16,8 +16,7 @@ class Obstacle:
     detail: str = ""
 
 
-@dataclass(slots=True, eq=False)
-class PodSetDemand:
+class PodSetDemand(Struct, eq=False):
     name: str
     spec_count: int
     count: int  # less the reclaimable pods
@@ -28,8 +27,7 @@ class PodSetDemand:
     topology: TopologyRequest | None
 
 
-@dataclass(slots=True, eq=False)
-class Demand:
+class Demand(Struct, eq=False):
     pod_sets: tuple[PodSetDemand, ...]
     totals: dict[str, int]
     # Equal for look-alikes of one priority.

@@ -1,9 +1,8 @@
 """Why a shape is not admitted, flavor by flavor, as data. It is gathered once a run has ended, and worded elsewhere."""
 
-from dataclasses import replace
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dispatch.core.admission.assignment import Entry, judge
 from dispatch.core.admission.demand import Obstacle, PodSetDemand
@@ -312,6 +311,6 @@ def _node_room(plan: Plan, step: Step, flavor: Flavor, earlier: list[PodSetDeman
     if (room.on_empty if too_large else room.now) >= room.pods:
         room.beside = "+".join(each.name for each in pod_sets if each is not request.kind.workers)
     if too_large and flavor.domains_at_best:
-        at_best = [replace(each, domains=flavor.domains_at_best()) for each in requests]
+        at_best = [structs.replace(each, domains=flavor.domains_at_best()) for each in requests]
         room.for_now = place(at_best, on_empty=True) is not None
     return room, "TooLargeForNodes" if too_large else "NoRoomOnNodes"

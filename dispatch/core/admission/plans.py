@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from dispatch.core.admission.demand import Demand, Obstacle, PodSetDemand
 from dispatch.core.admission.eligibility import unsuited, wants_placement
@@ -13,8 +13,7 @@ from dispatch.core.admission.topology.placement import PlacementRequest, place, 
 from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, PROVISIONING_CONTROLLER
 
 
-@dataclass(slots=True, eq=False)
-class Option:
+class Option(Struct, eq=False):
     """An eligible flavor for one step."""
 
     flavor: Flavor
@@ -27,8 +26,7 @@ class Option:
     grant: Grant | None = None  # where this is the plan's only step
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(Struct, eq=False):
     """One flavor to choose: for a pod set, or a group of them, in one resource group."""
 
     pod_sets: tuple[PodSetDemand, ...]
@@ -39,15 +37,13 @@ class Step:
     considered: tuple[Flavor, ...] = ()  # empty where the queue does not cover the resource
 
 
-@dataclass(slots=True, eq=False)
-class PodSetGrant:
+class PodSetGrant(Struct, eq=False):
     name: str
     count: int
     flavors: dict[str, str]
 
 
-@dataclass(slots=True, eq=False)
-class Grant:
+class Grant(Struct, eq=False):
     """Flavors and amounts for a whole workload. Admissions of one shape on the same flavors share one."""
 
     pod_sets: tuple[PodSetGrant, ...]
@@ -58,9 +54,9 @@ class Grant:
     pairs: int = 0
     to_place: tuple[PlacementRequest, ...] | None = ()  # None where no single topology flavor was given
     to_place_later: tuple[PlacementRequest, ...] = ()
-    checks: list[str] = field(default_factory=list)
+    checks: list[str] = []
     multikueue_config: str | None = None
-    _on_empty: list[tuple[Placement, ...] | None] = field(default_factory=list)
+    _on_empty: list[tuple[Placement, ...] | None] = []
 
     def on_empty_nodes(self) -> tuple[Placement, ...] | None:
         """Where its pods would go if no workload held any Node, which never changes."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from dispatch.core.admission.demand import Demand, Obstacle
@@ -103,8 +104,7 @@ class Workload:
         self.place = self.rank = (-self.priority, time, self.uid)
 
 
-@dataclass(slots=True, eq=False)
-class Admission:
+class Admission(Struct, eq=False):
     """A quota reservation, from the cycle that made it to its release."""
 
     workload: Workload

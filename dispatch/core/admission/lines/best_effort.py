@@ -1,7 +1,8 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterator
-from dataclasses import dataclass
 from operator import attrgetter
+
+from msgspec import Struct
 
 from dispatch.core.admission.assignment import is_hopeless
 from dispatch.core.admission.lines import ALL, Line
@@ -17,8 +18,7 @@ _OPEN = bytearray([1])
 _by_place = attrgetter("place")
 
 
-@dataclass(slots=True, eq=False)
-class Lane:
+class Lane(Struct, eq=False):
     """Workloads that are parked together: the look-alikes of a shape, or one flawed workload."""
 
     shape: Shape

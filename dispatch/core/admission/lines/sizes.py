@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
+
+from msgspec import Struct
 
 from dispatch.core.admission.flavors import is_lost
 from dispatch.core.admission.plans import Shape
@@ -43,11 +44,10 @@ class _Column:
         return int.from_bytes(self.codes.translate((b"\1" * reached).ljust(256, b"\0")))
 
 
-@dataclass(slots=True)
-class _Way:
+class _Way(Struct):
     """One flavor, for the lanes of one priority that ask for the same resources."""
 
-    columns: dict[Account, _Column] = field(default_factory=dict)
+    columns: dict[Account, _Column] = {}
     # While its roots' releases add up to this number, every lane is known to be out of reach.
     lost_at: int = -1
 

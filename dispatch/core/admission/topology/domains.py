@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 
+from msgspec import structs
+
 from dispatch.core.admission.demand import PodSetDemand
 from queues.manifests.decoding import fingerprint
 from queues.manifests.quantities import to_units
@@ -157,7 +159,7 @@ class PodKind:
         cost = {resource: 1 << amount.bit_length() >> 1 for resource, amount in self.workers.on_node.items()}
         if self.leader is not None or cost == self.workers.on_node:
             return None
-        return replace(self, workers=replace(self.workers, on_node=cost))
+        return replace(self, workers=structs.replace(self.workers, on_node=cost))
 
 
 class Table:

@@ -1,8 +1,9 @@
 """Choosing the domains for a pod set."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import compress, pairwise
+
+from msgspec import Struct
 
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.queues import Flavor
@@ -12,8 +13,7 @@ from queues.manifests.schema.workload import TopologyRequest
 Spread = dict[int, int]  # by domain: units, or pods below the slice level
 
 
-@dataclass(slots=True, eq=False)
-class PlacementRequest:
+class PlacementRequest(Struct, eq=False):
     """A pod set, or a leader with its workers, on the topology flavor it was given."""
 
     domains: Domains

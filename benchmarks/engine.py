@@ -1,4 +1,4 @@
-"""CPU and memory of `simulate --mode replay --format json`, as a whole process.
+"""CPU and memory of `simulate --format json`, as a whole process.
 
 python -m benchmarks.engine kueue DIR     against Kueue's own scheduler; DIR has make_inputs.py and kueue-reference.json
 python -m benchmarks.engine scaling       each path of the engine at one size, and at ten times that
@@ -36,8 +36,8 @@ def measure(command: list[str], output: Path, repeats: int) -> Cost:
     return statistics.median_low(costs)
 
 
-def replay(path: Path, output: Path, repeats: int, *flags: str) -> Cost:
-    command = [sys.executable, "manage.py", "simulate", str(path), "--mode", "replay", "--format", "json", *flags]
+def simulate(path: Path, output: Path, repeats: int, mode: str = "replay") -> Cost:
+    command = [sys.executable, "manage.py", "simulate", str(path), "--mode", mode, "--format", "json"]
     return measure(command, output, repeats)
 
 
@@ -64,7 +64,7 @@ def against_kueue(folder: Path, scratch: Path, repeats: int) -> None:
         subprocess.run([sys.executable, folder / "make_inputs.py", name, "-o", source], check=True)
         pace = measure(calibration, output, repeats).cpu
         kueue = theirs["cpuSeconds"]["process"] * pace / theirs["cpuSeconds"]["calibration"]
-        ours = replay(source, scratch / f"{name}.result", repeats)
+        ours = simulate(source, scratch / f"{name}.result", repeats)
         ratios[name] = kueue / ours.cpu
         print(
             f"{name:12} {ours.cpu:5.2f} s against {kueue:5.1f} s (calibration {pace:.2f} s): {ratios[name]:4.1f}x; "
@@ -81,7 +81,7 @@ def against_kueue(folder: Path, scratch: Path, repeats: int) -> None:
 
 
 def scaling(scratch: Path, repeats: int, seed: int, only: str) -> None:
-    from benchmarks.stress_inputs import INPUTS
+    from benchmarks.stress_inputs import INPUTS, mode_of
 
     writer = "import sys, pathlib, benchmarks.stress_inputs as s; n, x, seed, to = sys.argv[1:]; "
     writer += "s.write_input(n, int(x), int(seed), pathlib.Path(to))"
@@ -90,10 +90,10 @@ def scaling(scratch: Path, repeats: int, seed: int, only: str) -> None:
         for scale in (1, 10):
             folder = scratch / f"{index}-{scale}"
             subprocess.run([sys.executable, "-c", writer, name, str(scale), str(seed), folder], check=True, cwd=ROOT)
-            costs.append(replay(folder, scratch / "out", repeats))
+            costs.append(simulate(folder, scratch / "out", repeats, mode_of(name)))
         small, large = costs
         print(
-            f"{name:42} {large.cpu:6.2f} s {large.mib:5.0f} MiB   "
+            f"{name:46} {large.cpu:6.2f} s {large.mib:5.0f} MiB   "
             f"{large.cpu / small.cpu:4.1f}x the time and {large.mib / small.mib:3.1f}x the memory of a tenth",
             flush=True,
         )

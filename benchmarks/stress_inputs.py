@@ -35,9 +35,13 @@ def teams(rng: random.Random, workloads: int, queues: int, **spec: object) -> Cl
     return {"cluster": objects}
 
 
+def with_memory(flavor: str, gpus: int, tebibytes: int) -> Objects:
+    resources = [{"name": b.GPU, "nominalQuota": gpus}, {"name": "memory", "nominalQuota": f"{tebibytes}Ti"}]
+    return [{"coveredResources": [b.GPU, "memory"], "flavors": [{"name": flavor, "resources": resources}]}]
+
+
 def all_different(rng: random.Random, workloads: int) -> Clusters:
-    resources = [{"name": b.GPU, "nominalQuota": 32}, {"name": "memory", "nominalQuota": "4Ti"}]
-    groups = [{"coveredResources": [b.GPU, "memory"], "flavors": [{"name": "a", "resources": resources}]}]
+    groups = with_memory("a", 32, 4)
     objects = b.flat(b.queue(f"q{i}", 0, cohort="c", resourceGroups=groups, preemption=PREEMPTING) for i in range(10))
     for i, job in enumerate(trace(rng, workloads, 320)):
         objects += b.job(f"q{rng.randrange(10)}/w{i}", requests={b.GPU: job["gpus"], "memory": f"{i + 1}Mi"}, **job)
@@ -62,15 +66,20 @@ def shares(rng: random.Random, workloads: int, local_queues: int, mode: str, pre
     return {"cluster": objects}
 
 
-def topology(rng: random.Random, workloads: int, nodes: int) -> Clusters:
+def topology(rng: random.Random, workloads: int, nodes: int, *, sizes_differ: bool = False) -> Clusters:
     levels = ["block", "rack", "kubernetes.io/hostname"]
-    objects = b.queue("q", 8 * nodes, preemption=PREEMPTING)
+    objects = b.queue("q", 0, resourceGroups=with_memory("default", 8 * nodes, nodes), preemption=PREEMPTING)
     objects += b.flavor("default", topologyName="halls")
     objects += b.kube("Topology", "halls", spec={"levels": [{"nodeLabel": level} for level in levels]})
-    objects += b.flat(b.node(f"n{i}", 8, block=f"b{i // 250}", rack=f"r{i // 25}") for i in range(nodes))
+    for i in range(nodes):
+        (node,) = b.node(f"n{i}", 8, block=f"b{i // 250}", rack=f"r{i // 25}")
+        node["status"]["allocatable"]["memory"] = "1Ti"
+        objects.append(node)
     requests = [{"required": "rack"}, {"preferred": "rack"}, {"required": "block"}, {"unconstrained": True}]
     for i, job in enumerate(trace(rng, workloads, nodes)):
-        objects += b.job(f"q/w{i}", count=rng.choice((2, 6, 16)), topologyRequest=rng.choice(requests), **job)
+        memory = {"memory": f"{rng.randrange(1000, job['gpus'] * 130_000)}Mi"} if sizes_differ else {}
+        pods = {"count": rng.choice((2, 6, 16)), "topologyRequest": rng.choice(requests)}
+        objects += b.job(f"q/w{i}", requests={b.GPU: job["gpus"]} | memory, **pods, **job)
     return {"cluster": objects}
 
 
@@ -110,17 +119,25 @@ INPUTS: dict[str, Callable[[random.Random, int], Clusters]] = {
     "StrictFIFO, 1,000 queues": lambda rng, n: teams(rng, 10_000 * n, 100 * n, strict=True),
     "StrictFIFOPerFlavor, 10,000 waiting": lambda rng, n: per_flavor_backlog(rng, 1000 * n),
     "WeightedShare, 200 LocalQueues": lambda rng, n: shares(rng, 5000 * n, 20 * n, "WeightedShare"),
-    "WeightedShare with preemption, 50 LocalQueues": lambda rng, n: shares(
-        rng, 1250 * n, 5 * n, "WeightedShare", "true"
+    "WeightedShare with preemption, 200 LocalQueues": lambda rng, n: shares(
+        rng, 1250 * n, 20 * n, "WeightedShare", "true"
     ),
     "Admission fair sharing, 200 LocalQueues": (
         lambda rng, n: shares(rng, 5000 * n, 20 * n, "UsageBasedAdmissionFairSharing")
     ),
     "Topology, 5,000 nodes": lambda rng, n: topology(rng, 1000 * n, 500 * n),
+    "Topology, 10,000 pod sizes on 5,000 nodes": lambda rng, n: topology(rng, 1000 * n, 500 * n, sizes_differ=True),
     "Fleet, 20 workers": lambda rng, n: fleet(rng, 2000 * n, 20),
     "Karmada, 10,000 bindings": lambda rng, n: karmada(rng, 1000 * n),
     "All shapes different, 50,000 workloads": lambda rng, n: all_different(rng, 5000 * n),
+    "Backlog of 4,000 different shapes": lambda rng, n: all_different(rng, 400 * n),
+    "Backlog in 300 queues": lambda rng, n: teams(rng, 3000 * n, 30 * n, preemption=PREEMPTING),
 }
+
+
+def mode_of(name: str) -> str:
+    """In a forecast, all of a trace waits from the start."""
+    return "forecast" if name.startswith("Backlog") else "replay"
 
 
 def write_input(name: str, scale: int, seed: int, folder: Path) -> Path:

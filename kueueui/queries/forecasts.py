@@ -1,8 +1,8 @@
 """What the pages and the API share of forecasts and series."""
 
 import time
-from datetime import UTC, tzinfo
-from functools import cached_property
+from datetime import UTC, datetime, tzinfo
+from functools import cached_property, lru_cache
 from typing import Any
 
 import polars as pl
@@ -43,6 +43,13 @@ def trend_points(members: list[series.Member]) -> list[dict[str, Any]]:
     ]
 
 
+# Kept for paging. The finishing times are in the key because a restored database may reuse a run's id.
+@lru_cache(maxsize=4)
+def _differences(ends: tuple[series.Member, ...], *finished_at: datetime | None) -> tuple[pl.DataFrame, pl.DataFrame]:
+    settings = settings_changes(*(store.documents(each.snapshot, SETTINGS_KINDS) for each in ends))
+    return settings, workload_changes(*(each.run.table("workloads") for each in ends))
+
+
 class Changes:
     """Between a snapshot and another of its series: that of `?since=`, or else the one before it, or else the next."""
 
@@ -55,16 +62,13 @@ class Changes:
             raise Http404("There is no such other snapshot in its series.")
         self.other = members[other]
         self.before, self.after = members[min(own, other)], members[max(own, other)]
-
-    @cached_property
-    def settings(self) -> pl.DataFrame:
-        return settings_changes(*(store.documents(each.snapshot, SETTINGS_KINDS) for each in (self.before, self.after)))
+        ends = (self.before, self.after)
+        self.settings, self._workloads = _differences(ends, *(each.run.finished_at for each in ends))
 
     @cached_property
     def workloads(self) -> Listing:
-        table = workload_changes(self.before.run.table("workloads"), self.after.run.table("workloads"))
         filters = {"change": "Change", "cluster_queue": "ClusterQueue"}
-        return Listing(table, self.query, search=["namespace", "name"], filters=filters)
+        return Listing(self._workloads, self.query, search=["namespace", "name"], filters=filters)
 
     @cached_property
     def counts(self) -> dict[str, int]:

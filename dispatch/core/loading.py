@@ -170,7 +170,10 @@ def _carry_over(site: Site, admission: Admission, lost_flavors: frozenset[str]) 
     admission.victim_order = new.victim_order
     site.cluster.hold(admission)
     sharing, local_queue = admission.queue.sharing, admission.workload.local_queue
-    if isinstance(sharing, UsageSharing) and local_queue and admission.at is not None:
-        sharing.hold(local_queue, admission, 1)
+    if isinstance(sharing, UsageSharing) and local_queue:
+        if admission.at is not None:
+            sharing.hold(local_queue, admission, 1)
+        elif not admission.recorded:
+            sharing.reserve(local_queue, admission.workload)
     flavors = (account.pair.flavor for account, _ in admission.grant.charges)
     return placed == sum(len(each.pods) for each in admission.placements) and lost_flavors.isdisjoint(flavors)

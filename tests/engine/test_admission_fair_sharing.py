@@ -184,3 +184,11 @@ def test_the_penalty_of_a_reservation_is_not_counted_again_once_it_is_admitted()
 def test_a_queue_that_does_not_ask_for_it_ignores_usage():
     parts = shared(1), queue("shared", 1), team("a", {GPU: 9}), team("b")
     assert simulate(*parts, job("a/older"), job("b/newer", at=1)).named("running") == {"older"}
+
+
+def test_a_timed_edit_keeps_the_entry_penalty_of_a_workload_that_awaits_a_check():
+    check = kube("AdmissionCheck", "slow", spec={"controllerName": "example.com/slow"})
+    checked = shared(2, admissionChecksStrategy={"admissionChecks": [{"name": "slow"}]})
+    work = (job("a/first"), job("a/again", at=10, priority=1), job("b/b", at=10))
+    scenario = edits({"at": "5s", "apply": {"manifests": flavor("unused")}}, delays={"admissionChecks": "1m"})
+    assert replay(check, checked, team("a"), team("b"), *work, scenario=scenario)["b"].starts == [70]

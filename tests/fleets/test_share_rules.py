@@ -128,3 +128,9 @@ def test_the_first_in_line_holds_room_in_the_cohort_as_a_strict_head_does():
     queues = queue("q", 4, cohort="c", **PER_FLAVOR), queue("guest", 0, cohort="c")
     result = simulate(*queues, running("guest/old"), job("q/head", 4, at=1), job("guest/new", at=2))
     assert result["new"].reason.blockedBy == "q/head"
+
+
+def test_a_minimum_takes_as_many_victims_as_it_needs_from_one_queue():
+    old = [held(f"a/old-{n}", at=n) for n in range(4)]
+    result = simulate(shared(4, **PREEMPTING), team("a", 0), *old, team("b", 1, least=3, gpus=3, at=9))
+    assert result.named("running") == {"old-0", "b-00"}

@@ -61,8 +61,8 @@ class Cluster:
     def wake(self, tree: Tree) -> None:
         tree.wakes += 1
         arena = self.arenas[tree]
-        arena.woken = self.has_news = True
-        self.stirred[arena] = None
+        arena.woken[tree] = self.stirred[arena] = None
+        self.has_news = True
 
     def hold(self, admission: Admission) -> None:
         """Enter a reservation that no cycle made, such as a recorded one."""
@@ -139,7 +139,8 @@ class Cluster:
     def run_as_one(self) -> None:
         """From now on every queue takes its turn in the same cycles. For before the first of them."""
         arenas = list(dict.fromkeys(self.arenas.values()))
-        whole = Arena(list(self.arenas), self.rules, arenas[0].has_topology, arenas[0].keeps_order, woken=True)
+        whole = Arena(list(self.arenas), self.rules, arenas[0].has_topology, arenas[0].keeps_order)
+        whole.woken = dict.fromkeys(self.arenas)
         self.arenas, self.stirred = dict.fromkeys(self.arenas, whole), {whole: None}
 
     def _reserve(self, entry: Entry, now: int) -> Admission:

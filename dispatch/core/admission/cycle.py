@@ -31,7 +31,7 @@ class Arena(Struct, eq=False):
     # Whether the order of reservations matters even among entries that do not compete, as it does for dispatch.
     keeps_order: bool
     offering: dict[ClusterQueue, None] = {}  # the queues that may have a head
-    woken: bool = False
+    woken: dict[Tree, None] = {}  # since the last cycle
     barren: int = 0  # lately: the cycles that only parked heads, less the cost of asking for each of the others
     hopeful: ClusterQueue | None = None  # the queue that last had a chance
 
@@ -50,9 +50,9 @@ class Decisions(Struct):
 
 def run_cycle(arena: Arena, number: int) -> Decisions:
     if arena.woken:
-        arena.woken = False
-        for tree in arena.trees:
+        for tree in arena.woken:
             arena.offering.update(tree.waiting)
+        arena.woken.clear()
     if arena.barren >= BARREN_CYCLES and arena.rules.shortcuts and (passed := _pass_barren_cycles(arena)):
         arena.barren = min(arena.barren + passed, _MOST_BARREN)
         return Decisions(number + passed - 1, [], {}, {}, heads=passed, parked=True)

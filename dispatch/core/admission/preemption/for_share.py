@@ -43,7 +43,7 @@ def search(preemptor: Workload, queue: ClusterQueue, contested: tuple[Pair, ...]
             if fits():
                 return trim(removed, fits)
             held, shortfall = left, -sharing.excess(theirs, left)
-        if rest and shortfall < 0:
+        if rest and (shortfall < 0 or meets_minimum):
             heappush(prey, (shortfall, rest[0].victim_order, held, rest))
     restore(removed)
     return None

@@ -40,7 +40,9 @@ def test_it_orders_the_dumps_and_says_what_changed(dumps):
 
 def test_the_merged_trace_replays_what_was_deleted_and_holds_no_secret(dumps, tmp_path):
     history(dumps["early"], dumps["late"], "-o", merged := tmp_path / "merged.yaml")
-    result = Result(simulate(read_paths([merged]), [], RunOptions(mode="replay")))
+    dump = read_paths([merged])
+    assert not dump.warnings
+    result = Result(simulate(dump, [], RunOptions(mode="replay")))
     assert result["first"].ends == [(200, "finished")]
     assert "MergedHistory" in result.caveats
     assert "hunter2" not in merged.read_text()

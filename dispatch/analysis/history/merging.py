@@ -136,11 +136,11 @@ def _record(times: list[int], covered: int, older: int, tally: Counter[str], *, 
     if dropped := tally["dropped"]:
         lines.append(f"{dropped:,} vanished without being seen to run, and are left out.")
     annotations = {MERGED: " ".join(lines), MERGED_WHOLE: str(whole).lower()}
+    taken = datetime.fromtimestamp(times[-1], UTC)
     return {
         "apiVersion": "kueueui/v1",
         "kind": "DumpInfo",
-        "metadata": {"name": "series", "annotations": annotations},
-        "takenAt": datetime.fromtimestamp(times[-1], UTC),
+        "metadata": {"name": "series", "creationTimestamp": taken, "annotations": annotations},
     }
 
 

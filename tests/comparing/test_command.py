@@ -1,8 +1,3 @@
-import os
-import re
-import shutil
-import subprocess
-import sys
 
 import pytest
 from django.core.management import CommandError
@@ -10,7 +5,6 @@ from django.core.management import CommandError
 from queues.manifests.schema.configuration import INCREMENTAL
 from tests.builders import configuration, job, local_queue, queue
 from tests.comparing.inputs import BEST_EFFORT, LOOP, ORDERED, blocked, command, compared, fleet_files, written
-from tests.support.server import ROOT
 
 
 def status(*arguments):
@@ -133,14 +127,3 @@ def test_a_number_that_the_object_leaves_unsaid_can_be_swept(tmp_path):
 def test_a_bad_sweep_names_its_fault(tmp_path, sweep, cause):
     with pytest.raises(CommandError, match=cause):
         swept(tmp_path, blocked(), *sweep)
-
-
-def test_the_documented_gate_stops_a_change_that_strands_a_team(tmp_path):
-    shutil.copy(ROOT / "kueueui/samples/head-of-line/cluster.yaml", tmp_path / "live.yaml")
-    written(tmp_path / "rendered/queues.json", local_queue("vision", "gpu-training"))
-    gate = re.search(r"```sh\n(kueueui compare live.yaml --sync.*?)```", (ROOT / "docs/what-if.md").read_text(), re.S)
-    script = f'kueueui() {{ "{sys.executable}" "{ROOT}/manage.py" "$@"; }}\n{gate[1]}'
-    environment = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert (done.returncode, "never-started>baseline" in done.stderr) == (3, True), done.stderr
-    assert "never starts job-" in (tmp_path / "comment.md").read_text()

@@ -43,6 +43,8 @@ class Clock:
     def __init__(self) -> None:
         self.now = 0
         self.eviction_budget = 10_000
+        # Told of a circle's chief victim. It must end the circle, and the run then goes on.
+        self.on_circle: Callable[[Workload], None] | None = None
         self._finishes: dict[int, list[Admission]] = {}
         self._finish_times: list[int] = []
         self._timers: list[Timer] = []
@@ -97,5 +99,10 @@ class Clock:
         self._in_circles = self._in_circles or len(lost) >= _EVICTIONS_OF_ONE or self.eviction_budget < 0
 
     def stop_if_in_circles(self) -> None:
-        if self._in_circles:
+        if not self._in_circles:
+            return
+        if not self.on_circle or self.eviction_budget < 0:
             raise Livelock(self.now, self._evictions)
+        self.on_circle(max(self._evictions, key=lambda victim: len(self._evictions[victim])))
+        self._in_circles = False
+        self._evictions.clear()

@@ -1,6 +1,8 @@
 """When a waiting workload will start."""
 
+import json
 from datetime import UTC
+from pathlib import Path
 from random import Random
 from zoneinfo import ZoneInfo
 
@@ -9,7 +11,7 @@ import pytest
 from dispatch.analysis.forecast.futures import Futures
 from dispatch.analysis.forecast.wording import note_to_owner
 from dispatch.analysis.run import RunOptions
-from tests.builders import dump_of, flat, job, manager, queue, running
+from tests.builders import dump_of, flat, job, kube, manager, queue, running
 from tests.forecasts.clusters import START, finished, starts_of
 
 SPREAD = Random(1).sample(range(100, 10_100, 100), 100)
@@ -105,6 +107,22 @@ def test_a_future_leaves_out_queues_that_cannot_move_the_starts_asked_about(coho
     theirs = queue("b", 2, cohort=cohort), running("b/short", runtime=300), running("b/long", runtime=900)
     future = Futures(dump_of(*ours, *theirs), [], RunOptions(at=START)).sample(0)
     assert (future.size, future.begun[0].at) == (simulated, start)
+
+
+def test_a_preemption_loop_leaves_the_starts_of_other_cohorts_standing():
+    looping = json.loads((Path(__file__).parents[1] / "data/preemption-loop.json").read_text())["items"]
+    stuck = job("team-a/stuck", requests={"cpu": 10_000})
+    _, starts = starts_of(looping, stuck, kube("Namespace", "a", "v1"), *ONE_BEHIND_ANOTHER)
+    assert (starts["stuck"].outlook, starts["next"].p50) == ("unknown", 600)
+    assert "circle" in starts["stuck"].why
+
+
+def test_work_stops_arriving_where_everything_asked_about_has_started():
+    past = finished([60] * 80, every=300, since=-24_600)
+    slow = queue("b", 1), running("b/holder", runtime=90_000), job("b/last")
+    future = Futures(dump_of(*ONE_BEHIND_ANOTHER, past, *slow), [], RunOptions(at=START)).sample(0)
+    assert [each.at for each in future.begun] == [600, 90_000]
+    assert future.size < 20
 
 
 def test_in_a_fleet_it_names_the_worker_that_frees_up_first():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct, structs
 
 from dispatch.analysis.forecast.cuts import Cutter
-from dispatch.analysis.forecast.futures import start_of
+from dispatch.analysis.forecast.pursuit import start_of
 from dispatch.analysis.forecast.scores import Checked, Score, median_error, score
 from dispatch.analysis.forecast.starts import Start, forecast
 from dispatch.analysis.run import RunOptions, simulate

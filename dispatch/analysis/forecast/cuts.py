@@ -9,7 +9,7 @@ from dispatch.analysis.run import Outcome
 from dispatch.core.admission.workload import FINISHED, Admission, Workload
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
-from queues.manifests.kinds import KIND_NAMES
+from queues.manifests.kinds import JOB_KINDS
 from queues.manifests.schema.annotations import RUNTIME
 from queues.manifests.schema.base import Condition, Metadata
 from queues.manifests.schema.kueue import ORIGIN
@@ -21,8 +21,8 @@ from queues.manifests.schema.workload import (
     WorkloadStatus,
 )
 
-# The replay has made their Workloads already, and those still to come must not be seen.
-_JOB_MODULES = {"batch", "apps", "kubeflow", "ray"}
+# The replay has made the jobs' Workloads already, and those still to come must not be seen.
+_WORK_KINDS = {"Workload", *JOB_KINDS}
 
 
 class Cutter:
@@ -34,7 +34,7 @@ class Cutter:
             name: Objects(
                 _without_runtime(each) if each.kind == "LocalQueue" else each
                 for each in site.objects
-                if each.kind not in ("Workload", "Pod") and KIND_NAMES.get(each.kind) not in _JOB_MODULES
+                if each.kind not in _WORK_KINDS
             )
             for name, site in replay.simulation.sites.items()
         }

@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 
 from dispatch.analysis.fidelity.caveats import mostly_guessed, runtime_sources
 from dispatch.analysis.forecast.past import DAY, Luck, Past, is_drawn
+from dispatch.analysis.forecast.pursuit import Pursuit, start_of
 from dispatch.analysis.lookup import goes_by
 from dispatch.analysis.result import positions, where_it_ran
 from dispatch.analysis.run import RunOptions, collector_paused, prepare
@@ -51,6 +52,7 @@ class Waiting:
     ran_before: int  # a recorded admission that it loses at once is not its start
     position: int | None = None
     undisturbed: Begun | None = None  # with the middle runtimes and no arrivals
+    meets_loop: bool = False  # in that run
 
 
 class Futures:
@@ -70,10 +72,11 @@ class Futures:
                 name: Past(site, self.outcome.runtimes[name].default) for name, site in simulation.sites.items()
             }
             self.live = {name: _still_matter(site) for name, site in simulation.sites.items()}
-            self.waiting = self._run_undisturbed(only)
+            pursuit = Pursuit(simulation)
+            self.waiting = self._run_undisturbed(pursuit, only)
             self.followed = [] if self.needs_runtime else [each for each in self.waiting if each.undisturbed]
-            if self.followed and not (simulation.fleet or simulation.changes):
-                self._drop_the_unrelated(simulation.home)
+            if self.followed and pursuit.is_divided:
+                self._drop_the_unrelated(pursuit)
             self.clusters = {name: self._lean(site) for name, site in simulation.sites.items()}
         live = [each for workloads in self.live.values() for each in workloads]
         self.scripted = bool(simulation.changes) or any(each.created > 0 for each in live)
@@ -83,17 +86,12 @@ class Futures:
         self.varies = bool(self.arriving or simulation.fleet or any(map(is_drawn, live)))
         self._templates: dict[Workload, WorkloadObject] = {}
 
-    def _drop_the_unrelated(self, site: Site) -> None:
+    def _drop_the_unrelated(self, pursuit: Pursuit) -> None:
         """Work that shares no quota and no Node with a followed workload cannot move its start."""
-        arenas = site.cluster.arenas
-        shapes = (each.workload.shape for each in self.followed)
-        contested = {arenas[shape.queue.tree] for shape in shapes if shape}
-
-        def related(workloads: list[Workload]) -> list[Workload]:
-            return [each for each in workloads if not each.shape or arenas[each.shape.queue.tree] in contested]
-
-        self.live[site.name] = related(self.live[site.name])
-        self.pasts[site.name].recent = related(self.pasts[site.name].recent)
+        related = {None, *(pursuit.arena_of(each.workload) for each in self.followed)}
+        name = pursuit.simulation.home.name
+        for workloads in (self.live[name], self.pasts[name].recent):
+            workloads[:] = [each for each in workloads if pursuit.arena_of(each) in related]
 
     def _lean(self, site: Site) -> Objects:
         """Without the finished Workloads, and without their copies on a worker."""
@@ -108,11 +106,10 @@ class Futures:
         }
         return lean
 
-    def _run_undisturbed(self, only: Collection[str] | None) -> list[Waiting]:
+    def _run_undisturbed(self, pursuit: Pursuit, only: Collection[str] | None) -> list[Waiting]:
         """Finds who waits, and who would not start even with no more work to come."""
         simulation = self.outcome.simulation
         waiting: list[Waiting] = []
-        left: list[tuple[Workload, int]] = []
 
         def note_who_waits() -> None:
             places = positions(self.outcome)
@@ -120,12 +117,12 @@ class Futures:
                 for each in workloads:
                     if (ran := _ran_before(each)) is not None and (only is None or goes_by(self.outcome, each, only)):
                         waiting.append(Waiting(simulation.sites[name], each, ran, places.get(each)))
-            left.extend((each.workload, each.ran_before) for each in waiting)
+            pursuit.follow((each.workload, each.ran_before) for each in waiting)
 
         def done() -> bool:
             if simulation.instants == 1:
                 note_who_waits()
-            return _all_started(left)
+            return pursuit.is_over()
 
         simulation.run(until=done)
         if not simulation.instants:
@@ -133,6 +130,7 @@ class Futures:
         ends = _Ends(simulation)
         for each in waiting:
             each.undisturbed = ends.begun(each.site, each.workload, each.ran_before)
+            each.meets_loop = pursuit.loop_holds(each.workload)
         return waiting
 
     @collector_paused()  # until the run is out of reach, so that the first, cheap collection frees it
@@ -146,33 +144,43 @@ class Futures:
         for name, site in simulation.sites.items():
             for original, twin in zip(self.live[name], site.workloads, strict=True):
                 twins[original], twin.runtime = twin, luck[name].runtime(original)
+        pursuit = Pursuit(simulation)
         for name, past in self.arriving.items():
-            self._await_next(simulation.sites[name], past.arrivals(random), luck[name])
+            self._await_next(pursuit, simulation.sites[name], past.arrivals(random), luck[name])
         followed = [(simulation.sites[each.site.name], twins[each.workload], each.ran_before) for each in self.followed]
-        simulation.run(progress, until=partial(_all_started, [each[1:] for each in followed]))
+
+        def done() -> bool:
+            if simulation.instants == 1:
+                pursuit.follow(each[1:] for each in followed)
+            return pursuit.is_over()
+
+        simulation.run(progress, until=done)
         ends = _Ends(simulation)
         size = sum(len(site.workloads) for site in simulation.sites.values())
-        return Future([ends.begun(*each) for each in followed], simulation.livelock is not None, size)
+        return Future([ends.begun(*each) for each in followed], pursuit.met_loop, size)
 
-    def _await_next(self, site: Site, arrivals: Iterator[tuple[int, Workload]], luck: Luck) -> None:
+    def _await_next(self, pursuit: Pursuit, site: Site, arrivals: Iterator[tuple[int, Workload]], luck: Luck) -> None:
         """Arrivals are made one at a time, since most futures end long before the last."""
 
         def arrive(model: Workload) -> None:
-            if model not in self._templates:
-                metadata = structs.replace(model.source.metadata, name=UNSUBMITTED)
-                self._templates[model] = structs.replace(model.source, metadata=metadata, status=None)
-            workload = site.create(self._templates[model])
-            workload.created, workload.uid = site.clock.now, f"~{len(site.workloads):09}"
-            workload.queue_at(workload.created)
-            workload.runtime = luck.runtime(model)
-            site.workloads.append(workload)
-            site.clock.note_progress()
-            site.clock.eviction_budget += _EVICTIONS_PER_ARRIVAL
-            site.enqueue(workload)
-            self._await_next(site, arrivals, luck)
+            if pursuit.is_open_around(model):
+                self._submit(site, model, luck.runtime(model))
+            self._await_next(pursuit, site, arrivals, luck)
 
         if coming := next(arrivals, None):
             site.clock.set_timer(coming[0], partial(arrive, coming[1]))
+
+    def _submit(self, site: Site, model: Workload, runtime: int | None) -> None:
+        if model not in self._templates:
+            metadata = structs.replace(model.source.metadata, name=UNSUBMITTED)
+            self._templates[model] = structs.replace(model.source, metadata=metadata, status=None)
+        workload = site.create(self._templates[model])
+        workload.created, workload.uid, workload.runtime = site.clock.now, f"~{len(site.workloads):09}", runtime
+        workload.queue_at(workload.created)
+        site.workloads.append(workload)
+        site.clock.note_progress()
+        site.clock.eviction_budget += _EVICTIONS_PER_ARRIVAL
+        site.enqueue(workload)
 
 
 def _key(workload: Workload) -> tuple[str, str]:
@@ -200,20 +208,6 @@ def _ran_before(workload: Workload) -> int | None:
     if first and first.recorded and status and (status.holds("Admitted") or not status.conditions):
         return 1 if first.end and first.end != FINISHED and workload.state != FINISHED else None
     return 0
-
-
-def start_of(workload: Workload, ran_before: int) -> Admission | None:
-    """An admission that is taken back within the second is no start."""
-    for each in workload.admissions[ran_before:]:
-        if each.until != each.at or each.end == FINISHED:
-            return each
-    return None
-
-
-def _all_started(left: list[tuple[Workload, int]]) -> bool:
-    while left and start_of(*left[-1]):
-        left.pop()
-    return not left
 
 
 class _Ends:

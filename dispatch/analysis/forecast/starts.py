@@ -119,7 +119,7 @@ def conclude(futures: Futures, sampled: Sequence[Future]) -> Forecast:
         message = f"These times rest on only {counted(runs, 'finished workload')}, so take them as a rough guide."
         found.append(Caveat("LittleHistory", message, "times"))
     if looped := sum(each.looped for each in sampled):
-        message = f"{looped} of {len(sampled)} futures were cut short by a preemption loop, and count as no start."
+        message = f"{looped} of {len(sampled)} futures met a preemption loop, and count as no start for its cohort."
         found.append(Caveat("Livelock", message, "times"))
     return Forecast(
         outcome.start,
@@ -148,7 +148,7 @@ def _start(futures: Futures, waiting: Waiting, column: list[Begun | None] | None
     )
     if waiting.undisturbed is None:
         start.outlook, start.why = "unknown", _LOOP
-        if not outcome.simulation.livelock:
+        if not waiting.meets_loop:
             start.outlook, start.why = "never", "It is deactivated before it starts."
             if workload.state in (PENDING, RESERVED):
                 start.why = outcome.reasons.word(outcome.reasons.causes.of(workload)).message

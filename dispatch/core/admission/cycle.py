@@ -35,6 +35,14 @@ class Arena(Struct, eq=False):
     barren: int = 0  # lately: the cycles that only parked heads, less the cost of asking for each of the others
     hopeful: ClusterQueue | None = None  # the queue that last had a chance
 
+    def halt(self) -> None:
+        """Its queues admit nothing from now on."""
+        self.offering.clear()
+        for tree in self.trees:
+            tree.waiting.clear()
+            for queue in tree.queues:
+                queue.active = False
+
 
 class Decisions(Struct):
     """What a cycle came to. The entries reserved are already charged."""

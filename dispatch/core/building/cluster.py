@@ -124,7 +124,7 @@ class ClusterBuilder:
             if check.name not in self.known_checks and not vouches(source, kueue.AdmissionCheck, check.name):
                 return Obstacle("AdmissionCheckNotFound", check.name)
         for check in queue.checks:
-            if check.name in self.known_checks and not self.known_checks[check.name].active:
+            if check.name in self.known_checks and not self._is_active(check):
                 return Obstacle("AdmissionCheckInactive", check.name)
         if problem := _misplaced_multikueue(queue.checks, flavors):
             return problem
@@ -136,6 +136,16 @@ class ClusterBuilder:
                 flavor.levels = []
                 queue.only_topology_flavors = all(each.spec.topology_name for each in flavors)
         return next((Obstacle("CohortCycle", each.name) for each in queue.ancestors() if not each.active), None)
+
+    def _is_active(self, check: Check) -> bool:
+        """MultiKueue's needs its config and a connected worker. A kind that the dump leaves out is not missing."""
+        objects, is_active = self.objects, self.known_checks[check.name].active
+        if not is_active or check.controller != MULTIKUEUE_CONTROLLER:
+            return is_active
+        if not (config := objects.named(kueue.MultiKueueConfig).get(check.config)):
+            return not objects.lists(kueue.MultiKueueConfig)
+        connected = {name for name, each in objects.named(kueue.MultiKueueCluster).items() if each.active}
+        return not objects.lists(kueue.MultiKueueCluster) or not connected.isdisjoint(config.priorities)
 
     def _plant_trees(self, seed: int) -> None:
         cluster = self.cluster

@@ -182,8 +182,6 @@ class Site:
             workload.past_execution += now - admission.at
             if sharing and isinstance(sharing, UsageSharing) and workload.local_queue:
                 sharing.hold(workload.local_queue, admission, -1)
-        elif end != PREEMPTED and isinstance(sharing, UsageSharing) and workload.local_queue:
-            sharing.forgive(workload.local_queue, workload)
         if admission.offer and self.fleet:
             self.fleet.close(admission.offer)
         while self.unplaceable:
@@ -202,6 +200,7 @@ class Site:
     def deactivate(self, admission: Admission) -> None:
         self.release(admission, EVICTED)
         admission.workload.state = INACTIVE
+        _drop_entry_penalty(admission.workload)
 
     def evict(self, admission: Admission, end: str, *, to_the_back: bool = False) -> None:
         """A victim keeps its queue time; one that a check sent back starts anew."""
@@ -235,5 +234,13 @@ class Site:
     def delete(self, workload: Workload) -> None:
         if workload.admission:
             self.release(workload.admission, EVICTED)
+        _drop_entry_penalty(workload)
         self.dequeue(workload)
         workload.state = ABSENT
+
+
+def _drop_entry_penalty(workload: Workload) -> None:
+    """It outlasts an eviction, but not the workload."""
+    local_queue = workload.local_queue
+    if local_queue and local_queue.queue and isinstance(sharing := local_queue.queue.sharing, UsageSharing):
+        sharing.forgive(local_queue, workload)

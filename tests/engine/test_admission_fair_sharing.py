@@ -192,3 +192,19 @@ def test_a_timed_edit_keeps_the_entry_penalty_of_a_workload_that_awaits_a_check(
     work = (job("a/first"), job("a/again", at=10, priority=1), job("b/b", at=10))
     scenario = edits({"at": "5s", "apply": {"manifests": flavor("unused")}}, delays={"admissionChecks": "1m"})
     assert replay(check, checked, team("a"), team("b"), *work, scenario=scenario)["b"].starts == [70]
+
+
+@pytest.mark.parametrize(("history", "second"), [("2342m", "b"), ("2344m", "again")])
+def test_usage_is_sampled_every_five_minutes_unless_stated(history, second):
+    parts = configuration(admissionFairSharing={"usageHalfLifeTime": "10m"}), queue("shared", 9, **BY_USAGE)
+    work = job("a/first", 8), job("a/again", at=1), job("b/b", at=2)
+    assert simulate(*parts, team("a"), team("b", {GPU: history}), *work).named("running") == {"first", second}
+
+
+def test_a_reservation_that_is_deactivated_leaves_no_entry_penalty():
+    check = kube("AdmissionCheck", "slow", spec={"controllerName": "example.com/slow"})
+    checked = shared(1, admissionChecksStrategy={"admissionChecks": [{"name": "slow"}]})
+    work = job("a/first"), job("a/again", at=10), job("b/b", at=10, priority=-1)
+    off = {"at": "5s", "apply": {"manifests": job("a/first", spec={"active": False})}}
+    result = replay(check, checked, team("a"), team("b"), *work, scenario=edits(off, delays={"admissionChecks": "1m"}))
+    assert (result["first"].state, result["again"].starts) == ("inactive", [70])

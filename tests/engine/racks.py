@@ -13,9 +13,14 @@ def cluster(nodes=RACKS, levels=("rack", HOST), **spec):
 
 
 def placed(*parts):
-    """Of the last workload: by pod set, the pods on each Node."""
+    """Of the last workload."""
     admission = list(outcome_of(*parts).workloads())[-1][1].admission
-    return admission and {
+    return admission and nodes_of(admission)
+
+
+def nodes_of(admission):
+    """By pod set, the pods on each Node."""
+    return {
         each.pod_set: {each.domains.paths[-1][leaf][-1]: count for leaf, count in each.pods}
         for each in admission.placements
     }

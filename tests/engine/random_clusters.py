@@ -1,8 +1,23 @@
-"""Small, crowded clusters that mix every feature, from a seed."""
+"""Small, crowded clusters from a seed: one that mixes every feature, and themes that each press on one shortcut."""
 
 from random import Random
 
-from tests.builders import GPU, configuration, flat, flavor, job, kube, local_queue, node, pod_set
+from tests.builders import (
+    GPU,
+    configuration,
+    flat,
+    flavor,
+    groups,
+    job,
+    kube,
+    local_queue,
+    node,
+    pod_set,
+    queue,
+    together,
+    when,
+)
+from tests.engine import racks
 
 FLAVORS = ["a", "b", "c"]
 
@@ -95,3 +110,114 @@ def random_cluster(seed):
         times = {"at": rng.randrange(80), "runtime": rng.randint(5, 90)}
         objects += job(f"{rng.choice(teams)}/w{index}", priority=rng.randrange(4), pod_sets=pod_sets, **times)
     return objects
+
+
+def backlog(seed):
+    """Each workload thrice, with a namespace that its queue may refuse, and one with a LimitRange."""
+    rng, objects, more = Random(seed), random_cluster(seed), []
+    for each in objects:
+        for copy in range(2) if each["kind"] == "Workload" else ():
+            names = {key: f"{each['metadata'][key]}-{copy}" for key in ("name", "uid")}
+            metadata = each["metadata"] | names | {"creationTimestamp": when(rng.choice([0, rng.randrange(80)]))}
+            more.append(each | {"metadata": metadata, "spec": each["spec"] | {"priority": rng.randrange(4)}})
+        if each["kind"] == "LocalQueue":
+            more += kube("Namespace", each["metadata"]["namespace"], "v1")
+        if each["kind"] == "ClusterQueue" and rng.random() < 0.5:
+            outsider = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["q0-x"]}
+            each["spec"]["namespaceSelector"] = {"matchExpressions": [outsider]}
+    limits = {"limits": [{"type": "Pod", "max": {GPU: 2}}]}
+    return objects + more + kube("LimitRange", "small", "v1", {"namespace": "q1-x"}, spec=limits)
+
+
+def crowd(seed):
+    """Ordinary queues in one tree, whose heads keep holding room against each other."""
+    rng = Random(seed)
+    objects = configuration(**rng.choice([{}, {"fairSharing": {}}]))
+    objects += kube("Cohort", "inner", spec={"parentName": "outer"})
+    for index in range(6):
+        quotas, cohort = {name: rng.choice([0, 2, 4, 8]) for name in "ab"}, rng.choice(["inner", "outer"])
+        preemption = {"withinClusterQueue": rng.choice(["Never", "LowerPriority"])}
+        limits = rng.choice([{}, {"borrowingLimit": rng.randrange(6)}])
+        objects += queue(f"q{index}", quotas, cohort=cohort, preemption=preemption, limits=limits)
+    for index in range(90):
+        varied = {"at": rng.randrange(30), "runtime": rng.randint(5, 90), "priority": rng.randrange(2)}
+        objects += job(f"q{rng.randrange(6)}/w{index}", rng.randint(1, 9), on=rng.choice(["a", "b", None]), **varied)
+    return objects
+
+
+def _work(rng, namespaces, count, pod_sets):
+    def varied():
+        return {"at": rng.choice([0, rng.randrange(40)]), "runtime": rng.randint(5, 60), "priority": rng.randrange(3)}
+
+    return flat(job(f"{rng.choice(namespaces)}/w{n}", pod_sets=pod_sets(), **varied()) for n in range(count))
+
+
+def stalls(seed):
+    """Queues with nothing in common, whose blocked heads go round different numbers of flavors."""
+    rng, objects = Random(seed), []
+    for index in range(4):
+        both = groups(dict.fromkeys("abcd"[: rng.randint(2, 4)], 3)) + groups({"plain": 3}, "cpu")
+        objects += queue(f"q{index}", 0, strict=rng.random() < 0.7, resourceGroups=both)
+
+    def pod_sets():
+        return [pod_set(rng.randint(1, 2)), pod_set(name="helper", requests={"cpu": rng.randint(1, 3)})]
+
+    return objects + _work(rng, ["q0", "q1", "q2", "q3"], 20, pod_sets)
+
+
+def many_sizes(seed):
+    """Long lines in a cohort, with two resources that run short in turn, and some workloads that can never fit."""
+    rng = Random(seed)
+    objects = configuration(**rng.choice([{}, {}, {"fairSharing": {}}]))
+    objects += kube("Cohort", "inner", spec={"parentName": "outer"})
+    for name, cohort in {"x": "inner", "y": "inner", "z": "outer"}.items():
+        quotas = {each: {GPU: rng.choice([0, 4, 8]), "cpu": rng.choice([2, 6, 12])} for each in "ab"}
+        preemption = {"withinClusterQueue": rng.choice(["Never", "LowerPriority"])}
+        preemption["reclaimWithinCohort"] = rng.choice(["Never", "Never", "LowerPriority"])
+        fungibility = {"whenCanBorrow": rng.choice(["MayStopSearch", "TryNextFlavor"])}
+        policies = {"preemption": preemption, "flavorFungibility": fungibility, "strict": rng.random() < 0.2}
+        if preemption["reclaimWithinCohort"] != "Never":
+            preemption["borrowWithinCohort"] = {"policy": "LowerPriority"}
+        objects += queue(name, 0, cohort=cohort, resourceGroups=together(**quotas), **policies)
+
+    def pod_sets():
+        requests = {GPU: rng.randrange(10), "cpu": rng.randrange(14)}
+        return [pod_set(requests=requests, on=rng.choice([None, None, "a", "b"]))]
+
+    return objects + _work(rng, "xyz", 60, pod_sets)
+
+
+def odd_pods(seed):
+    """Pods of many sizes on Nodes of few, some in slices and some with a leader."""
+    rng = Random(seed)
+    nodes = {f"n{n}": (f"r{n % 3}", rng.choice([6, 8, 8, 12])) for n in range(7)}
+    objects = racks.cluster(nodes, preemption={"withinClusterQueue": rng.choice(["Never", "LowerPriority"])})
+
+    def pod_sets():
+        asked, gpus, count = {rng.choice(["required", "preferred"]): "rack"}, rng.randint(1, 7), rng.randint(1, 4)
+        if rng.random() < 0.2:
+            group = {"topologyRequest": asked | {"podSetGroupName": "g"}}
+            return [pod_set(gpus, count=count, **group), pod_set(rng.randint(1, 5), name="leader", **group)]
+        if rng.random() < 0.2:
+            asked, count = asked | {"podSetSliceRequiredTopology": racks.HOST, "podSetSliceSize": 2}, 4
+        return [pod_set(gpus, count=count, topologyRequest=asked)]
+
+    return objects + _work(rng, "q", 24, pod_sets)
+
+
+def weighted_teams(seed):
+    """Teams that come and go in one queue and preempt for their shares, beside an ordinary queue."""
+    rng = Random(seed)
+    shared = {"admissionScope": {"admissionMode": "WeightedShare"}, "annotations": {"kueueui/share-preemption": "true"}}
+    objects = queue("q", {"a": 10, "b": 6}, cohort="c", strict=rng.random() < 0.3, **shared)
+    objects += queue("n", {"a": 2, "b": 0}, cohort="c")
+    bounds = rng.choice([{}, {"kueueui/min": f"{GPU}=7"}, {"kueueui/max": f"{GPU}=4"}])
+    for team in "vwxyz":
+        bound = bounds if team in "vz" else {}
+        objects += local_queue(team, "q", annotations=bound, fairSharing={"weight": rng.randint(1, 3)})
+    return objects + _work(
+        rng, "nnvwxxyyzzz", 44, lambda: [pod_set(rng.randint(1, 4), on=rng.choice([None, "a", "b"]))]
+    )
+
+
+THEMES = [backlog, crowd, stalls, many_sizes, odd_pods, weighted_teams]

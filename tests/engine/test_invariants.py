@@ -13,8 +13,8 @@ from dispatch.core.admission import cycle
 from dispatch.core.admission.cluster import Cluster
 from dispatch.core.admission.lines import best_effort
 from dispatch.core.admission.topology import domains
-from tests.builders import GPU, configuration, dump_of, job, kube, outcome_of, queue, when
-from tests.engine.random_clusters import random_cluster
+from tests.builders import dump_of, outcome_of
+from tests.engine.random_clusters import THEMES, random_cluster
 
 SEEDS = range(150)
 
@@ -33,42 +33,7 @@ def history(outcome):
     )
 
 
-def backlog(seed):
-    """Each workload thrice, with a namespace that its queue may refuse, and one with a LimitRange."""
-    rng, objects, more = Random(seed), random_cluster(seed), []
-    for each in objects:
-        for copy in range(2) if each["kind"] == "Workload" else ():
-            names = {key: f"{each['metadata'][key]}-{copy}" for key in ("name", "uid")}
-            metadata = each["metadata"] | names | {"creationTimestamp": when(rng.choice([0, rng.randrange(80)]))}
-            more.append(each | {"metadata": metadata, "spec": each["spec"] | {"priority": rng.randrange(4)}})
-        if each["kind"] == "LocalQueue":
-            more += kube("Namespace", each["metadata"]["namespace"], "v1")
-        if each["kind"] == "ClusterQueue" and rng.random() < 0.5:
-            outsider = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["q0-x"]}
-            each["spec"]["namespaceSelector"] = {"matchExpressions": [outsider]}
-    limits = {"limits": [{"type": "Pod", "max": {GPU: 2}}]}
-    return objects + more + kube("LimitRange", "small", "v1", {"namespace": "q1-x"}, spec=limits)
-
-
-def crowd(seed):
-    """Ordinary queues in one tree, whose heads keep holding room against each other."""
-    rng = Random(seed)
-    objects = configuration(**rng.choice([{}, {"fairSharing": {}}]))
-    objects += kube("Cohort", "inner", spec={"parentName": "outer"})
-    for index in range(6):
-        quotas, cohort = {name: rng.choice([0, 2, 4, 8]) for name in "ab"}, rng.choice(["inner", "outer"])
-        preemption = {"withinClusterQueue": rng.choice(["Never", "LowerPriority"])}
-        limits = rng.choice([{}, {"borrowingLimit": rng.randrange(6)}])
-        objects += queue(f"q{index}", quotas, cohort=cohort, preemption=preemption, limits=limits)
-    for index in range(90):
-        varied = {"at": rng.randrange(30), "runtime": rng.randint(5, 90), "priority": rng.randrange(2)}
-        objects += job(f"q{rng.randrange(6)}/w{index}", rng.randint(1, 9), on=rng.choice(["a", "b", None]), **varied)
-    return objects
-
-
-@pytest.mark.parametrize(
-    ("cluster", "seed"), [*product([random_cluster], SEEDS), *product([backlog, crowd], SEEDS[:30])]
-)
+@pytest.mark.parametrize(("cluster", "seed"), [*product([random_cluster], SEEDS), *product(THEMES, SEEDS[:30])])
 def test_the_shortcuts_agree_with_the_plain_rules(cluster, seed, monkeypatch):
     if seed % 2:  # what is done for large clusters, on these small ones
         monkeypatch.setattr(best_effort, "LONG_LINE", 2)

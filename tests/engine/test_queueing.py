@@ -141,3 +141,9 @@ def test_now_takes_in_what_was_created_after_the_stated_moment_and_a_forecast_wa
 def test_the_seed_breaks_a_full_tie_between_queues():
     parts = cohort("c", 1), queue("a", 0, cohort="c"), queue("b", 0, cohort="c"), job("a/a"), job("b/b")
     assert {name for seed in range(12) for name in simulate(*parts, seed=seed).named("running")} == {"a", "b"}
+
+
+def test_a_line_with_hundreds_of_sizes_still_finds_the_first_that_fits():
+    holders = job("q/stays", 500, runtime=5000), job("q/goes", 500, runtime=1000)
+    shrinking = (job(f"q/of-{gpus}", gpus, at=800 - gpus) for gpus in range(480, 800))
+    assert replay(queue("q", 1000), *holders, *shrinking, horizon=1000).named("running") == {"stays", "of-500"}

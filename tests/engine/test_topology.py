@@ -1,7 +1,7 @@
 import pytest
 
-from tests.builders import GPU, job, kube, node, outcome_of, pod_set, replay, running, simulate
-from tests.engine.racks import HOST, cluster, placed
+from tests.builders import GPU, Result, groups, job, kube, node, outcome_of, pod_set, queue, replay, running, simulate
+from tests.engine.racks import HOST, cluster, nodes_of, placed
 
 
 @pytest.mark.parametrize(
@@ -125,3 +125,23 @@ def test_pods_that_fill_empty_nodes_alike_keep_their_own_reasons():
 def test_a_node_that_is_being_replaced_is_named():
     stricken = running("q/a", status={"unhealthyNodes": [{"name": "a"}]})
     assert "q/a" in simulate(cluster(), stricken).caveats["UnhealthyNodes"]
+
+
+def test_a_group_that_spreads_starts_with_the_rack_that_holds_most_beside_the_leader():
+    # Each Node holds two workers, but only b has room for one beside the leader.
+    group = {"preferred": "rack", "podSetGroupName": "g"}
+    pod_sets = [pod_set(3, name="leader", topologyRequest=group), pod_set(2, count=3, topologyRequest=group)]
+    nodes = {"a": ("r1", 4), "b": ("r2", 5), "c": ("r3", 4)}
+    assert placed(cluster(nodes), job("q/a", pod_sets=pod_sets)) == {"leader": {"b": 1}, "main": {"a": 2, "b": 1}}
+
+
+def test_a_head_whose_victim_and_node_were_just_claimed_finds_another_in_the_same_cycle():
+    # Both want b. With both Nodes emptied in one cycle, the first head then takes the first of them.
+    owners = [queue(name, 50, cohort="c", preemption={"reclaimWithinCohort": "Any"}) for name in ("one", "two")]
+    borrower = cluster({"a": ("r1", 4), "b": ("r1", 4)}, cohort="c", resourceGroups=groups(0))
+    work = job("q/on-a", 4), job("q/on-b", 4, at=1), job("two/second", 4, at=2), job("one/first", 4, at=2, priority=1)
+    outcome = outcome_of(*owners, borrower, *work, mode="replay")
+    result = Result(outcome)
+    assert (result.victims_of("one/first"), result.victims_of("two/second")) == ({"on-b"}, {"on-a"})
+    nodes = {each.name: nodes_of(each.admissions[0])["main"] for _, each in outcome.workloads()}
+    assert (nodes["first"], nodes["second"]) == ({"a": 1}, {"b": 1})

@@ -11,6 +11,7 @@ from tests.builders import (
     groups,
     job,
     kube,
+    local_queue,
     manager,
     queue,
     replay,
@@ -259,3 +260,14 @@ def test_recorded_offers_get_their_missing_copies_in_the_order_of_their_reservat
     first, second = offered("team/first", 1, ["a"], at=-9), offered("team/second", 1, ["a"], at=-5)
     second[0]["metadata"]["creationTimestamp"] = when(-99)
     assert simulate(manager("team", ["a"]), first, second, workers=workers(a=1)).named("running") == {"first"}
+
+
+@pytest.mark.parametrize("urgent", ["one", "two"])
+@pytest.mark.parametrize("settings", [{}, {"fairSharing": {}}])
+def test_heads_that_do_not_compete_on_the_manager_are_still_dispatched_in_their_order(settings, urgent):
+    names = ("one", "two")
+    queues = (queue(name, {name: 1}, cohort="c", **checks("dispatch")) for name in names)
+    work = (job(f"{name}/{name}", priority=int(name == urgent)) for name in names)
+    fleet = {"a": worker(1, *(local_queue(name, "team") for name in names))}
+    result = simulate(manager("team", ["a"]), configuration(**settings), *queues, *work, workers=fleet)
+    assert result.named("running") == {urgent}

@@ -19,6 +19,13 @@ def test_a_team_that_is_short_of_any_one_minimum_goes_first():
     assert simulate(shared(0, **BOTH, **WEIGHTED), floor, team("b", 0), *work).named("running") == {"old", "new"}
 
 
+@pytest.mark.parametrize(("cpu", "victims"), [(2, {"old"}), (1, set())])
+def test_a_minimum_is_a_ground_to_preempt_only_if_it_covers_every_resource_that_it_names(cpu, victims):
+    floor = local_queue("b", "shared", annotations={"kueueui/min": f"{GPU}=2,cpu={cpu}"})
+    work = held("a/old", 2), job("b/new", at=1, requests={GPU: 2, "cpu": 2})
+    assert simulate(shared(0, **BOTH, **PREEMPTING), team("a", 0), floor, *work).victims_of("b/new") == victims
+
+
 def test_entitlements_are_parts_of_what_the_queue_can_borrow_too():
     work = [held(f"a/old-{n}", at=n) for n in range(4)]
     parts = cohort("c", 2), shared(2, cohort="c", **PREEMPTING), team("a", 0), team("b", 3, at=9)

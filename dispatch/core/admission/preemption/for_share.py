@@ -64,10 +64,10 @@ def _left_without(
 def _prey(queue: ClusterQueue, sharing: WeightedShare, priority: int, pairs: int, for_minimum: bool) -> list[Prey]:
     """A heap of the LocalQueues above their entitlement. Searches share it while nothing changes."""
     key = (sharing, sharing.active_weight, priority, pairs, for_minimum)
-    if key not in queue.tree.cache:
+    if key not in queue.tree.cache or not queue.rules.shortcuts:
         prey = []
         for theirs, known in sharing.as_prey.items():
-            if key not in known:
+            if key not in known or not queue.rules.shortcuts:
                 known[key] = _as_prey(sharing, theirs, priority, pairs, for_minimum)
             if known[key]:
                 prey.append(cast(Prey, known[key]))

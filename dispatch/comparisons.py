@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils.text import Truncator
 
 from dispatch.analysis.comparing import UNCHANGED
@@ -23,7 +23,7 @@ from queues.manifests.errors import InputError
 from queues.manifests.limits import MAX_SCENARIO_BYTES
 from queues.manifests.quantities import parse_duration
 from queues.manifests.reading import from_documents, read_manifests
-from queues.models import Snapshot
+from queues.models import Snapshot, lock_imported, lock_snapshot
 
 MAX_SCENARIOS = 8  # beside the unchanged snapshot
 _CLOCK_HELD = {"keep_arriving": None, "horizon": None}
@@ -60,8 +60,7 @@ def start_comparison(
     """Queue the runs that are not ready already. `options` are fields of RunOptions, the same for every column."""
     if len(drafts) > MAX_SCENARIOS:
         raise InputError(f"A comparison takes up to {MAX_SCENARIOS} scenarios; this has {len(drafts)}.")
-    if not hold(snapshot.pk).exclude(digest="").exists():
-        raise InputError("The snapshot has not been imported. Wait until it is ready.")
+    lock_imported(snapshot)
     if options.get("keep_arriving") and mode != Mode.FORECAST:
         raise InputError("Only a forecast can keep work arriving.")
     name = name or Truncator(", ".join(draft.name for draft in drafts) or UNCHANGED).chars(200)
@@ -163,7 +162,7 @@ def _is_shared(run: Run, comparison: Comparison) -> bool:
 @transaction.atomic
 def delete_comparison(comparison: Comparison) -> None:
     """Also deletes the runs and scenarios that nothing else uses."""
-    hold(comparison.snapshot_id).exists()
+    lock_snapshot(comparison.snapshot_id)
     cancel_comparison(comparison)  # or a worker could add rows while the rest are deleted
     comparison.delete()
     delete_unused(comparison.snapshot_id)
@@ -177,8 +176,3 @@ def delete_unused(snapshot: int) -> None:
     ):
         cancel_inquiry(inquiry)
         inquiry.delete()
-
-
-def hold(snapshot: int) -> QuerySet[Snapshot]:
-    """Locks the snapshot when evaluated, so that a run is not deleted while another comparison takes it up."""
-    return Snapshot.objects.select_for_update().filter(pk=snapshot)

@@ -16,7 +16,7 @@ from dispatch.work.queueing import cancel, enqueue
 from queues import store
 from queues.jobs import UNFINISHED, State
 from queues.manifests.errors import InputError
-from queues.models import Snapshot
+from queues.models import Snapshot, lock_imported
 
 MOST_BATCHES = 8  # in one round
 
@@ -29,8 +29,7 @@ def find_inquiry(snapshot: Snapshot, question: Question) -> Inquiry | None:
 @transaction.atomic
 def ask(snapshot: Snapshot, question: Question, *, created_by: str = "") -> Inquiry:
     """An inquiry that is answered or under way if there is one; otherwise a new one, queued."""
-    if not Snapshot.objects.select_for_update().filter(pk=snapshot.pk).exclude(digest="").exists():
-        raise InputError("The snapshot has not been imported. Wait until it is ready.")
+    lock_imported(snapshot)
     if (earlier := find_inquiry(snapshot, question)) and earlier.state != State.FAILED:
         return earlier
     inquiry = snapshot.inquiries.create(

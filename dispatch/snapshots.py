@@ -9,7 +9,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from dispatch.analysis.run import collector_paused
-from dispatch.comparisons import hold
 from dispatch.models import Mode, Run, RunBlob
 from dispatch.runs import compute, engine_hash, new_run, options_for
 from dispatch.scenarios.offers import offers_for
@@ -23,7 +22,7 @@ from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError
 from queues.manifests.files import MANIFEST_SUFFIXES
 from queues.manifests.reading import read_dump
-from queues.models import Snapshot, SnapshotBlob
+from queues.models import Snapshot, SnapshotBlob, lock_snapshot
 
 QUICK_BYTES = 4 * 2**20
 QUICK_ARCHIVE_BYTES = QUICK_BYTES // 20
@@ -67,7 +66,7 @@ def name_from(files: Sequence[Upload]) -> str:
 def amend(snapshot: Snapshot, **fields: Any) -> None:
     """Rename a snapshot or restate what the user knows of it. Its objects stay; its baselines follow."""
     with transaction.atomic():
-        stored = hold(snapshot.pk).get()
+        stored = Snapshot.objects.select_for_update().get(pk=snapshot.pk)
         Snapshot.objects.filter(pk=snapshot.pk).update(**fields)
         restated = any(fields[name] != getattr(stored, name) for name in STATED_FIELDS if name in fields)
         if restated and (stored.digest or not stored.finished):
@@ -85,7 +84,7 @@ def analyse_again(snapshot: Snapshot) -> None:
 @transaction.atomic
 def delete_snapshot(snapshot: Snapshot) -> None:
     """With all that came from it. Its work is stopped first, or a worker could add rows while the rest are deleted."""
-    hold(snapshot.pk).exists()
+    lock_snapshot(snapshot.pk)
     for run in snapshot.runs.filter(state__in=UNFINISHED):
         cancel(run)
     snapshot.delete()

@@ -9,7 +9,7 @@ from django.db import transaction
 from dispatch.analysis.comparing import sweeps
 from dispatch.analysis.comparing.knobs import Knob, knobs
 from dispatch.analysis.comparing.sweeps import LOAD, SWEPT_KINDS, TIMEOUTS, Point, Target
-from dispatch.comparisons import Draft, delete_unused, hold, start_comparison
+from dispatch.comparisons import Draft, delete_unused, start_comparison
 from dispatch.inquiries import ask
 from dispatch.models import Column, Comparison, Mode, Sweep
 from dispatch.runs import options_for
@@ -22,7 +22,7 @@ from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents
 from queues.manifests.schema.annotations import THRESHOLD, TIMEOUT
 from queues.manifests.schema.configuration import ORDERED
-from queues.models import Snapshot
+from queues.models import Snapshot, lock_snapshot
 
 
 def _find(snapshot: Snapshot, target: Target) -> Document | None:
@@ -106,6 +106,6 @@ def points_of(sweep: Sweep) -> list[Point]:
 @transaction.atomic
 def delete_sweep(sweep: Sweep) -> None:
     snapshot = sweep.comparison.snapshot_id
-    hold(snapshot).exists()
+    lock_snapshot(snapshot)
     sweep.delete()
     delete_unused(snapshot)

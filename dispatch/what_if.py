@@ -23,7 +23,6 @@ from queues import store
 from queues.jobs import State
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
-from queues.manifests.errors import InputError
 from queues.manifests.schema.info import TRACE
 from queues.models import Snapshot
 
@@ -39,8 +38,7 @@ class Preview(NamedTuple):
 
 def configuration(snapshot: Snapshot) -> Dump:
     """Without its workloads, jobs and Nodes."""
-    if not snapshot.digest:
-        raise InputError("The snapshot has not been imported. Wait until it is ready.")
+    snapshot.require_objects()
     return _configuration(snapshot, snapshot.digest)
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 from queues.blobs import Blob
 from queues.jobs import Job
 from queues.manifests.dump import MANAGER
+from queues.manifests.errors import InputError
 from queues.manifests.quantities import parse_duration
 
 
@@ -89,8 +90,23 @@ class Snapshot(Job):
             "shares": kinds.get("LocalQueue", 0) > kinds.get("ClusterQueue", 0) > 0,
         }
 
+    def require_objects(self) -> None:
+        if not self.digest:
+            raise InputError("The snapshot has not been imported. Wait until it is ready.")
+
     def discard_input(self) -> None:
         self.upload_parts.all().delete()
+
+
+def lock_snapshot(pk: int) -> Snapshot | None:
+    """Until the transaction ends, so that a run is not deleted while another request takes it up."""
+    return Snapshot.objects.select_for_update().filter(pk=pk).first()
+
+
+def lock_imported(snapshot: Snapshot) -> None:
+    if not (stored := lock_snapshot(snapshot.pk)):
+        raise InputError("The snapshot has been deleted.")
+    stored.require_objects()
 
 
 class SnapshotBlob(Blob):

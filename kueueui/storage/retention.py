@@ -7,12 +7,12 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.utils import timezone
 
-from dispatch.comparisons import delete_comparison, delete_unused, hold
+from dispatch.comparisons import delete_comparison, delete_unused
 from dispatch.models import Comparison, Run
 from dispatch.snapshots import delete_snapshot
 from kueueui.access import audit, throttle
 from kueueui.models import AuditEvent, SignInAttempt, SignInLink
-from queues.models import Snapshot
+from queues.models import Snapshot, lock_snapshot
 
 ACTOR = "retention"
 
@@ -33,7 +33,7 @@ def apply_retention() -> None:
     unused = Run.objects.filter(baseline=False, columns=None, now_columns=None)
     for snapshot_id in set(unused.values_list("snapshot", flat=True)):
         with transaction.atomic():
-            hold(snapshot_id).exists()
+            lock_snapshot(snapshot_id)
             delete_unused(snapshot_id)
 
     now = timezone.now()

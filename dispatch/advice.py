@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import msgspec
-from django.db import transaction
 from django.utils.text import Truncator
 
 from dispatch.analysis.advisor.answer import Advice
@@ -15,7 +14,7 @@ from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.analysis.fixes.question import Fixes, HowToAdmit
 from dispatch.analysis.metrics.conditions import parse_condition
 from dispatch.comparisons import Draft, start_comparison
-from dispatch.inquiries import ask, cancel_inquiry
+from dispatch.inquiries import ask
 from dispatch.models import Comparison, Inquiry, Mode
 from dispatch.runs import options_for
 from queues.jobs import State
@@ -71,9 +70,3 @@ def try_out(snapshot: Snapshot, suggestions: Sequence[Suggestion], mode: str, *,
     drafts = [Draft(name, from_documents(each.manifests, name)) for name, each in zip(names, suggestions, strict=True)]
     name = Truncator("; ".join(each.title for each in suggestions)).chars(200)
     return start_comparison(snapshot, mode, drafts, name=name, created_by=created_by)
-
-
-@transaction.atomic
-def delete_inquiry(inquiry: Inquiry) -> None:
-    cancel_inquiry(inquiry)  # or a worker could add rows while the rest are deleted
-    inquiry.delete()

@@ -12,7 +12,7 @@ from dispatch.analysis.comparing import UNCHANGED
 from dispatch.analysis.comparing.seeds import OtherSeeds, other_seeds
 from dispatch.analysis.metrics.summary import Summary
 from dispatch.analysis.run import RunOptions
-from dispatch.inquiries import ask, cancel_inquiry
+from dispatch.inquiries import ask, cancel_inquiry, delete_inquiry
 from dispatch.models import Column, Comparison, Inquiry, Mode, Run, Scenario, with_columns
 from dispatch.runs import engine_hash, new_run, options_for, perform_run, request_run
 from dispatch.work.leases import Lease
@@ -65,13 +65,10 @@ def start_comparison(
         raise InputError("Only a forecast can keep work arriving.")
     name = name or Truncator(", ".join(draft.name for draft in drafts) or UNCHANGED).chars(200)
     comparison = Comparison.objects.create(snapshot=snapshot, name=name, mode=mode, created_by=created_by)
+    held, asked = options_for(snapshot, Mode.NOW, **options | _CLOCK_HELD), options_for(snapshot, mode, **options)
     for position, scenario in enumerate([None, *(save_scenario(snapshot, draft) for draft in drafts)]):
-        now = None
-        if mode != Mode.REPLAY:
-            now = request_run(snapshot, scenario, options_for(snapshot, Mode.NOW, **options | _CLOCK_HELD))
-        run = (
-            now if now and mode == Mode.NOW else request_run(snapshot, scenario, options_for(snapshot, mode, **options))
-        )
+        now = None if mode == Mode.REPLAY else request_run(snapshot, scenario, held)
+        run = now if now and mode == Mode.NOW else request_run(snapshot, scenario, asked)
         Column.objects.create(
             comparison=comparison,
             position=position,
@@ -89,6 +86,11 @@ def drafts_of(comparison: Comparison) -> list[Draft]:
     return [Draft(column.name, column.scenario.manifests()) for column in comparison.columns if column.scenario]
 
 
+def is_stale(comparison: Comparison) -> bool:
+    """Whether another release worked out any of its runs."""
+    return any(run.engine not in ("", engine_hash()) for run in comparison.runs)
+
+
 def run_again(comparison: Comparison, mode: str, *, created_by: str = "", **changed: Any) -> Comparison:
     """The same scenarios in another mode or with other options: an earlier comparison if one is just that."""
     snapshot, stated = comparison.snapshot, comparison.options
@@ -98,7 +100,7 @@ def run_again(comparison: Comparison, mode: str, *, created_by: str = "", **chan
         for column in comparison.columns
     ]
     for earlier in snapshot.comparisons.filter(mode=mode, name=comparison.name).prefetch_related(with_columns()):
-        is_current = not earlier.error and all(run.engine in ("", engine_hash()) for run in earlier.runs)
+        is_current = not earlier.error and not is_stale(earlier)
         if is_current and [(column.name, column.run.inputs) for column in earlier.columns] == wanted:
             for run in earlier.runs:
                 repeat_over_seeds(run)
@@ -121,7 +123,7 @@ def with_nearest_deployable(comparison: Comparison, column: Column, *, created_b
 def perform_and_repeat(run: Run, lease: Lease) -> None:
     perform_run(run, lease)
     # After the commit, so that the snapshot is always locked before the run. A page makes up for a crash in between.
-    for ready in Run.objects.filter(Q(columns__isnull=False) | Q(now_columns__isnull=False), pk=run.pk)[:1]:
+    if ready := Run.objects.filter(Q(columns__isnull=False) | Q(now_columns__isnull=False), pk=run.pk).first():
         repeat_over_seeds(ready)
 
 
@@ -174,5 +176,4 @@ def delete_unused(snapshot: int) -> None:
     for inquiry in Inquiry.objects.filter(
         snapshot=snapshot, kind__in=["seeds", "sweep"], repeated_runs=None, sweeps=None
     ):
-        cancel_inquiry(inquiry)
-        inquiry.delete()
+        delete_inquiry(inquiry)

@@ -47,6 +47,12 @@ def cancel_inquiry(inquiry: Inquiry) -> None:
             cancel(batch)
 
 
+@transaction.atomic
+def delete_inquiry(inquiry: Inquiry) -> None:
+    cancel_inquiry(inquiry)  # or a worker could add rows while the rest are deleted
+    inquiry.delete()
+
+
 def perform_batch(batch: Batch, lease: Lease) -> None:
     inquiry = batch.inquiry
     question = question_from(inquiry.kind, inquiry.question)

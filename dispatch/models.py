@@ -66,6 +66,12 @@ class Run(Job):
     def errand(self) -> Hashable:
         return Comparison.objects.filter(models.Q(column__run=self) | models.Q(column__now_run=self)).first()
 
+    def shown_in(self) -> "Column | None":
+        """The latest column that has it; None for a snapshot's own run."""
+        return (
+            None if self.baseline else (self.columns.all() | self.now_columns.all()).select_related("comparison").last()
+        )
+
     def table(self, name: str, without: tuple[str, ...] = ()) -> "pl.DataFrame":
         return _table(self.pk, self.finished_at, name, without)
 

@@ -72,10 +72,15 @@ def new_run(snapshot: Snapshot, scenario: Scenario | None, options: "RunOptions"
     )
 
 
+def ready_like(run: Run) -> Run | None:
+    """A ready run with the same inputs and engine."""
+    return run.snapshot.runs.filter(inputs=run.inputs, engine=engine_hash(), state=State.READY).first()
+
+
 def request_run(snapshot: Snapshot, scenario: Scenario | None, options: "RunOptions") -> Run:
-    """A ready run with the same inputs and engine if there is one; otherwise a new one, queued."""
+    """A ready run like it if there is one; otherwise a new one, queued."""
     run = new_run(snapshot, scenario, options)
-    if ready := snapshot.runs.filter(inputs=run.inputs, engine=engine_hash(), state=State.READY).first():
+    if ready := ready_like(run):
         return ready
     run.save()
     enqueue(run)

@@ -10,7 +10,7 @@ import msgspec
 
 from dispatch.comparisons import Draft, content_of, read_draft, start_comparison
 from dispatch.models import Comparison, Mode, Run, SavedScenario, Scenario
-from dispatch.runs import engine_hash, new_run, options_for
+from dispatch.runs import new_run, options_for, ready_like
 from dispatch.scenarios import presets
 from dispatch.scenarios.changes import ObjectChange, events, object_changes
 from dispatch.scenarios.deletions import PRUNED_KINDS
@@ -20,7 +20,6 @@ from dispatch.scenarios.offers import Offer
 from dispatch.scenarios.proposals import Proposal, nearest_deployable
 from dispatch.snapshots import baseline
 from queues import store
-from queues.jobs import State
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.schema.info import TRACE
@@ -132,8 +131,7 @@ def export_of(snapshot: Snapshot, scenario: Sequence[Manifest]) -> Export:
 def _evicted(snapshot: Snapshot, scenario: Sequence[Manifest]) -> list[str] | None:
     """By a run of these manifests in mode now; None where there has been none."""
     unsaved = Scenario.holding(content_of(Draft("", scenario)))
-    inputs = new_run(snapshot, unsaved, options_for(snapshot, Mode.NOW)).inputs
-    run = snapshot.runs.filter(inputs=inputs, engine=engine_hash(), state=State.READY).first()
+    run = ready_like(new_run(snapshot, unsaved, options_for(snapshot, Mode.NOW)))
     return sorted(_victims(run) - _victims(baseline(snapshot, Mode.NOW))) if run else None
 
 

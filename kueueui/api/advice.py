@@ -12,9 +12,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dispatch.advice import ask_advisor, delete_inquiry, findings_of, how_to_admit
+from dispatch.advice import ask_advisor, findings_of, how_to_admit
 from dispatch.analysis.advisor.moves import LEVERS, USUAL_LEVERS
-from dispatch.inquiries import ask, cancel_inquiry
+from dispatch.inquiries import ask, cancel_inquiry, delete_inquiry
 from dispatch.models import Inquiry, Mode
 from kueueui.access import audit
 from kueueui.api.fields import ErrorField

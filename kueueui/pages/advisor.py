@@ -8,11 +8,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from dispatch.advice import advice_in, ask_advisor, delete_inquiry, suggested_by, try_out
+from dispatch.advice import advice_in, ask_advisor, suggested_by, try_out
 from dispatch.analysis.advisor.moves import LEVERS, USUAL_LEVERS
 from dispatch.analysis.metrics.conditions import MAX_LENGTH, parse_condition
 from dispatch.analysis.metrics.measures import MEASURES
-from dispatch.inquiries import cancel_inquiry
+from dispatch.inquiries import cancel_inquiry, delete_inquiry
 from dispatch.models import Inquiry, Mode
 from kueueui.access import audit
 from kueueui.pages.snapshots import snapshot_page

@@ -20,9 +20,9 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.seeds import SMALL_RUN
 from dispatch.analysis.comparing.sides import KEY
+from dispatch.comparisons import is_stale
 from dispatch.models import Comparison, Inquiry, Mode, with_columns
 from dispatch.reviews import repeats_of, review_of
-from dispatch.runs import engine_hash
 from dispatch.scenarios.presets import KEEP_ARRIVING
 from kueueui.charts import comparison as charts
 from kueueui.charts.theme import Figure, colors
@@ -134,7 +134,7 @@ def show_comparison(request: HttpRequest, pk: int) -> HttpResponse:
     context |= {
         "repeating": repeating[-1] if repeating else None,
         "is_fleet": any("MultiKueueConfig" in kinds for kinds in comparison.snapshot.kept.values()),
-        "is_stale": any(run.engine not in ("", engine_hash()) for run in comparison.runs),
+        "is_stale": is_stale(comparison),
         "arriving": go_duration(comparison.options.get("keep_arriving") or KEEP_ARRIVING),
     }
     return render(request, "comparisons/comparison.html", context)

@@ -35,7 +35,7 @@ def _context(request: HttpRequest, snapshot: Snapshot, *, forecast_first: bool =
         run = forecast if forecast and forecast_first else now
     shown = Shown.of(run)
     board = Board(snapshot, [shown])
-    column = None if run.baseline else (run.columns.all() | run.now_columns.all()).select_related("comparison").last()
+    column = run.shown_in()
     runs = {"run": run, "now": now, "forecast": forecast, "column": column}
     return {"snapshot": snapshot, "views": shown.views, "costs": shown.views.costs, "board": board} | runs
 

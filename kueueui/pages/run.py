@@ -31,7 +31,7 @@ def over_time(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
 
 
 def _run_page(request: HttpRequest, run: Run) -> HttpResponse:
-    column = None if run.baseline else (run.columns.all() | run.now_columns.all()).select_related("comparison").last()
+    column = run.shown_in()
     if run.state != State.READY:
         return render(request, "runs/unready.html", {"snapshot": run.snapshot, "run": run, "column": column})
     if not run.snapshot.holds["kueue"]:

@@ -1,4 +1,4 @@
-"""Stored scenarios, runs and comparisons. Every command imports this, so Polars and the engine load only on use."""
+"""Stored scenarios, runs and comparisons. Every command imports this, so Polars loads only on use."""
 
 from collections.abc import Hashable
 from datetime import datetime
@@ -14,12 +14,13 @@ from django.utils.functional import cached_property
 
 from queues.blobs import Blob
 from queues.jobs import Job, State
+from queues.manifests.decoding import Manifest
+from queues.manifests.reading import read_manifests
+from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
 
 if TYPE_CHECKING:
     import polars as pl
-
-    from queues.manifests.decoding import Manifest
 
 
 class Mode(models.TextChoices):
@@ -36,15 +37,11 @@ class Scenario(Blob):
     def documents(self) -> list[dict[str, Any]]:
         return msgspec.json.decode(self.content(), type=list[dict[str, Any]])
 
-    def manifests(self) -> "list[Manifest]":
-        from queues.manifests.reading import read_manifests
-
+    def manifests(self) -> list[Manifest]:
         listed = b'{"apiVersion":"v1","kind":"List","items":%s}' % self.content()
         return read_manifests(self.name, listed, redact=False)
 
     def yaml(self) -> str:
-        from queues.manifests.writing import to_yaml
-
         return to_yaml(self.documents())
 
 
@@ -283,8 +280,6 @@ class SavedScenario(Blob):
         ordering = ["-updated_at"]
 
     def yaml(self) -> str:
-        from queues.manifests.writing import to_yaml
-
         return to_yaml(msgspec.json.decode(self.content()))
 
 

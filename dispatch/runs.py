@@ -1,6 +1,6 @@
 """Asking for a run, and carrying it out.
 
-The analysis is imported on use: it loads Polars, whose threads must not start before a Celery worker forks.
+The report is imported on use: it loads Polars, whose threads must not start before a Celery worker forks.
 """
 
 import hashlib
@@ -9,10 +9,11 @@ from functools import cache
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
+from dispatch.analysis.run import RunOptions, simulate
 from dispatch.models import Run, RunBlob, Scenario
 from dispatch.work.leases import Lease
 from dispatch.work.queueing import enqueue
@@ -22,9 +23,6 @@ from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.quantities import parse_duration
 from queues.models import Snapshot
-
-if TYPE_CHECKING:
-    from dispatch.analysis.run import RunOptions
 
 ENGINE_PACKAGES = ("queues/manifests", "dispatch/core", "dispatch/scenarios", "dispatch/analysis")
 QUICK_OBJECTS = 3000
@@ -41,15 +39,13 @@ def engine_hash() -> str:
 
 def load_engine() -> None:
     """Called as a process starts, so that its first job is quick and the hash is that of the code it loaded."""
-    for module in ("dispatch.analysis.run", "dispatch.analysis.report", "queues.manifests.allowlist", "polars"):
+    for module in ("dispatch.analysis.report", "queues.manifests.allowlist", "polars"):
         import_module(module)
     engine_hash()
 
 
-def options_for(snapshot: Snapshot, mode: str, **chosen: Any) -> "RunOptions":
+def options_for(snapshot: Snapshot, mode: str, **chosen: Any) -> RunOptions:
     """Options from what the user said of the snapshot, with `chosen` on top."""
-    from dispatch.analysis.run import RunOptions
-
     stated: dict[str, Any] = {"mode": mode}
     if snapshot.taken_at:
         stated["at"] = int(snapshot.taken_at.timestamp())
@@ -60,7 +56,7 @@ def options_for(snapshot: Snapshot, mode: str, **chosen: Any) -> "RunOptions":
     return msgspec.convert(stated | chosen, RunOptions)
 
 
-def new_run(snapshot: Snapshot, scenario: Scenario | None, options: "RunOptions") -> Run:
+def new_run(snapshot: Snapshot, scenario: Scenario | None, options: RunOptions) -> Run:
     inputs = hashlib.sha256(msgspec.json.encode(options) + (scenario.content() if scenario else b""))
     return Run(
         snapshot=snapshot,
@@ -77,7 +73,7 @@ def ready_like(run: Run) -> Run | None:
     return run.snapshot.runs.filter(inputs=run.inputs, engine=engine_hash(), state=State.READY).first()
 
 
-def request_run(snapshot: Snapshot, scenario: Scenario | None, options: "RunOptions") -> Run:
+def request_run(snapshot: Snapshot, scenario: Scenario | None, options: RunOptions) -> Run:
     """A ready run like it if there is one; otherwise a new one, queued."""
     run = new_run(snapshot, scenario, options)
     if ready := ready_like(run):
@@ -99,7 +95,6 @@ def perform_run(run: Run, lease: Lease) -> None:
 def compute(run: Run, dump: Dump, edits: Sequence[Manifest], progress: Callable[[float], None]) -> list[RunBlob]:
     """Fill in the run's summary and engine, and return its blobs. Nothing is saved."""
     from dispatch.analysis.report import build_report
-    from dispatch.analysis.run import RunOptions, simulate
 
     outcome = simulate(dump, edits, msgspec.convert(run.options, RunOptions), lambda part: progress(part * 0.7))
     progress(0.7)

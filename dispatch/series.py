@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
+from dispatch.analysis.history.merging import Taken, landmarks, merge
 from dispatch.models import Lineage, Run
 from dispatch.runs import engine_hash
 from dispatch.work.queueing import enqueue
@@ -37,8 +38,6 @@ class Member(NamedTuple):
 
 def enrol(snapshot: Snapshot, dump: Dump) -> None:
     """Put a new snapshot in the series of the latest one with which it shares a landmark, or begin a series."""
-    from dispatch.analysis.history.merging import landmarks
-
     if Lineage.objects.filter(snapshot=snapshot).exists():
         return
     marks, series = landmarks(dump), ""
@@ -106,7 +105,6 @@ def merged_dump(snapshot: Snapshot, progress: Callable[[float], None]) -> Dump |
     """What a snapshot that `start_merge` made is to hold; None for an upload."""
     if not (sources := merged_from(snapshot)):
         return None
-    from dispatch.analysis.history.merging import Taken, merge
 
     def each_in_turn() -> Iterator[Taken]:
         for index, member in enumerate(_members(snapshot__in=sources)):

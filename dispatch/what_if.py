@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
+import polars as pl
 
 from dispatch.comparisons import Draft, content_of, read_draft, start_comparison
 from dispatch.models import Comparison, Mode, Run, SavedScenario, Scenario
@@ -136,8 +137,6 @@ def _evicted(snapshot: Snapshot, scenario: Sequence[Manifest]) -> list[str] | No
 
 
 def _victims(run: Run) -> set[str]:
-    import polars as pl
-
     ended = pl.col("recorded") & pl.col("at").is_not_null() & pl.col("end").is_in(["preempted", "evicted"])
     victims = run.table("workloads").filter(
         pl.col("id").is_in(run.table("admissions").filter(ended)["workload"].to_list())

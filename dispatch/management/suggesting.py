@@ -9,6 +9,7 @@ from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.management.offline import SnapshotCommand
 from dispatch.management.printing import printable
 from dispatch.management.sampling import count
+from queues.manifests.writing import to_yaml
 
 
 class SuggestingCommand(SnapshotCommand):
@@ -25,8 +26,6 @@ class SuggestingCommand(SnapshotCommand):
             self.say(f"   Step: {step}")
 
     def print_manifests(self, number: int, suggestions: Sequence[Suggestion]) -> None:
-        from queues.manifests.writing import to_yaml
-
         if number > len(suggestions):
             raise CommandError(f"--manifests: there is no suggestion {number}; there are {len(suggestions)}")
         chosen = suggestions[number - 1]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count, islice
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from msgspec import structs
 
@@ -16,13 +16,11 @@ from dispatch.scenarios.clusters import altered, missing, remove, require
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Objects
 from queues.manifests.errors import refuse_unless
+from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.schema.base import epoch
 from queues.manifests.schema.kueue import ClusterQueue, LocalQueue, WorkloadPriorityClass
 from queues.manifests.schema.scenario import Edit, Reroute, SetPriority, Workloads
 from queues.manifests.schema.workload import PriorityClassRef, Workload
-
-if TYPE_CHECKING:
-    from queues.manifests.jobs.reconciling import JobWorkloads
 
 MAX_WORKLOADS = 300_000  # in one cluster, after scaling
 
@@ -41,11 +39,9 @@ class Load:
     """One cluster's workloads, for as long as nothing else edits the cluster."""
 
     def __init__(self, objects: Objects, mode: Mode, start: int, arrivals: Arrivals) -> None:
-        from queues.manifests.jobs.reconciling import workloads_from_jobs
-
         self.objects, self.replays, self.start, self.arrivals = objects, mode == "replay", start, arrivals
         self.clock_is_held = mode == "now"
-        self.jobs: JobWorkloads = workloads_from_jobs(objects)
+        self.jobs = workloads_from_jobs(objects)
         objects.extend(self.jobs.workloads)
         self.workloads = objects.by_kind.setdefault("Workload", {})
         self.by_local_queue: dict[Key, dict[Key, None]] = defaultdict(dict)
@@ -78,8 +74,8 @@ class Load:
         if selector.names:
             wanted = set(selector.names)
             known = {name for each in chosen for name in self._names(each)}
-            for name in sorted(wanted - known):
-                raise missing("workload or job", name, known, f"{path}.names")
+            if unknown := wanted - known:
+                raise missing("workload or job", min(unknown), known, f"{path}.names")
             chosen = [each for each in chosen if not wanted.isdisjoint(self._names(each))]
         if selector.only_flavor:
             chosen = list(filter(self._pinned_to(selector.only_flavor, f"{path}.onlyFlavor"), chosen))

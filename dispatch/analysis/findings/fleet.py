@@ -1,7 +1,7 @@
 """MultiKueue's workers and dispatch, and Karmada's bindings."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes.changes import Change
@@ -11,10 +11,8 @@ from dispatch.analysis.units import counted, joined
 from dispatch.core.fleet.dispatchers.incremental import Incremental
 from dispatch.core.fleet.dispatchers.ordered import Ordered
 from queues.manifests.schema.configuration import INCREMENTAL
+from queues.manifests.schema.karmada import Policy
 from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, MultiKueueCluster
-
-if TYPE_CHECKING:
-    from queues.manifests.schema.karmada import Policy
 
 
 def lost_workers(scene: Scene) -> Iterator[Seen]:
@@ -117,7 +115,7 @@ def karmada(scene: Scene) -> Iterator[Seen]:
         )
     clusters = {each.name for each in objects.manifests("Cluster")}
     for manifest in (*objects.manifests("PropagationPolicy"), *objects.manifests("ClusterPropagationPolicy")):
-        named = cast("Policy", manifest.value).spec.placement.cluster_names()
+        named = cast(Policy, manifest.value).spec.placement.cluster_names()
         if absent := list(
             dict.fromkeys(name[:80] for place, name in named if name not in clusters and "exclude" not in place)
         ):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from dispatch.analysis.units import joined
 from dispatch.scenarios import edits
 from dispatch.scenarios.edits import QuotaField
+from queues.manifests.allowlist import keep
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import MANAGER, SINGLE, Objects
 from queues.manifests.errors import InputError
@@ -60,8 +61,6 @@ class Draft:
 
     def stripped(self, cluster: str, kind: str, name: str, namespace: str = "") -> Document:
         """An object of which only what scheduling reads is kept, so that it holds no secret and is not for applying."""
-        from queues.manifests.allowlist import keep
-
         key = (cluster, kind, namespace, name)
         if key not in self._stripped:
             self._stripped[key] = {name: value for name, value in keep(self._find(key)).items() if name != "status"}

@@ -1,7 +1,8 @@
 """The record of who uploaded, exported, changed and deleted what."""
 
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from django.db import OperationalError
 from django.db.models import Model
@@ -29,6 +30,14 @@ def record(request: HttpRequest, action: str, subject: Model | str = "") -> None
     if token := token_of(request):
         actor += f" (token {token.name})"
     record_as(actor, action, subject, client_address(request))
+
+
+@contextmanager
+def deleting(request: HttpRequest, subject: Model) -> Iterator[None]:
+    """Records the deletion once it has happened, by the id that the object then no longer has."""
+    described = describe(subject)
+    yield
+    record(request, "delete", described)
 
 
 def record_as(actor: str, action: str, subject: Model | str = "", address: str = "") -> None:

@@ -97,9 +97,8 @@ def search(request: Request, pk: int, kind: str) -> Response:
     inquiry = get_object_or_404(Inquiry, pk=pk, kind=kind)
     if request.method != "DELETE":
         return Response(InquirySerializer(inquiry).data)
-    subject = audit.describe(inquiry)
-    delete_inquiry(inquiry)
-    audit.record(request, "delete", subject)
+    with audit.deleting(request, inquiry):
+        delete_inquiry(inquiry)
     return Response(status=status.HTTP_204_NO_CONTENT)
 
 

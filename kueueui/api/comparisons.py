@@ -125,6 +125,5 @@ class ComparisonViewSet(
         return Response(self.get_serializer(self.get_object()).data)
 
     def perform_destroy(self, instance: Comparison) -> None:
-        subject = audit.describe(instance)
-        delete_comparison(instance)
-        audit.record(self.request, "delete", subject)
+        with audit.deleting(self.request, instance):
+            delete_comparison(instance)

@@ -199,6 +199,5 @@ class SweepViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets
     lookup_value_regex = ID_PATTERN
 
     def perform_destroy(self, instance: Sweep) -> None:
-        subject = audit.describe(instance)
-        delete_sweep(instance)
-        audit.record(self.request, "delete", subject)
+        with audit.deleting(self.request, instance):
+            delete_sweep(instance)

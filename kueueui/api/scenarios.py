@@ -154,5 +154,5 @@ class SavedScenarioViewSet(viewsets.ModelViewSet[SavedScenario]):
         return Response(self.get_serializer(copy).data, status.HTTP_201_CREATED)
 
     def perform_destroy(self, instance: SavedScenario) -> None:
-        audit.record(self.request, "delete", instance)
-        instance.delete()
+        with audit.deleting(self.request, instance):
+            instance.delete()

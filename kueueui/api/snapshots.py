@@ -88,6 +88,5 @@ class SnapshotViewSet(
         audit.record(self.request, "edit", serializer.save())
 
     def perform_destroy(self, instance: Snapshot) -> None:
-        subject = audit.describe(instance)
-        delete_snapshot(instance)
-        audit.record(self.request, "delete", subject)
+        with audit.deleting(self.request, instance):
+            delete_snapshot(instance)

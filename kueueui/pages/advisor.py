@@ -92,9 +92,8 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     inquiry = get_object_or_404(Inquiry, pk=pk, kind="advice")
-    subject = audit.describe(inquiry)
-    delete_inquiry(inquiry)
-    audit.record(request, "delete", subject)
+    with audit.deleting(request, inquiry):
+        delete_inquiry(inquiry)
     return redirect("advisor", inquiry.snapshot_id)
 
 

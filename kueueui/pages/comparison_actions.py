@@ -67,11 +67,10 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     comparison = get_object_or_404(Comparison, pk=pk)
-    subject, snapshot = audit.describe(comparison), comparison.snapshot
-    delete_comparison(comparison)
-    audit.record(request, "delete", subject)
+    with audit.deleting(request, comparison):
+        delete_comparison(comparison)
     messages.success(request, f"Deleted “{comparison.name}”.")
-    return redirect("snapshot-comparisons", snapshot.pk)
+    return redirect("snapshot-comparisons", comparison.snapshot_id)
 
 
 urlpatterns = [

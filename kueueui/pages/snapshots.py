@@ -106,9 +106,8 @@ def try_again(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     snapshot = get_object_or_404(Snapshot, pk=pk)
-    subject = audit.describe(snapshot)
-    delete_snapshot(snapshot)
-    audit.record(request, "delete", subject)
+    with audit.deleting(request, snapshot):
+        delete_snapshot(snapshot)
     messages.success(request, f"Deleted “{snapshot.name}” and everything that came from it.")
     return redirect("snapshots")
 

@@ -109,10 +109,9 @@ def open_value(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     sweep = get_object_or_404(Sweep, pk=pk)
-    subject, comparison = audit.describe(sweep), sweep.comparison
-    delete_sweep(sweep)
-    audit.record(request, "delete", subject)
-    return redirect(comparison)
+    with audit.deleting(request, sweep):
+        delete_sweep(sweep)
+    return redirect(sweep.comparison)
 
 
 urlpatterns = [

@@ -83,7 +83,7 @@ def clone(request: HttpRequest, pk: int, saved: int) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, pk: int, saved: int) -> HttpResponse:
     scenario = get_object_or_404(SavedScenario, pk=saved)
-    audit.record(request, "delete", scenario)
-    scenario.delete()
+    with audit.deleting(request, scenario):
+        scenario.delete()
     messages.success(request, f"Deleted “{scenario.name}”.")
     return redirect("what-if", pk)

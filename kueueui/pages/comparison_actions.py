@@ -12,7 +12,7 @@ from dispatch.comparisons import cancel_comparison, delete_comparison, read_dura
 from dispatch.models import Column, Comparison, Mode
 from dispatch.snapshots import amend
 from kueueui.access import audit
-from queues.manifests.errors import InputError
+from kueueui.pages.refusals import refusal_shown
 
 NameForm = modelform_factory(Comparison, fields=["name"])
 
@@ -33,28 +33,24 @@ def again(request: HttpRequest, pk: int) -> HttpResponse:
     """In the posted mode. A typical runtime is kept with the snapshot, so that it is asked for only once."""
     comparison = get_object_or_404(Comparison, pk=pk)
     mode, arriving, runtime = (request.POST.get(name, "").strip() for name in ("mode", "keep_arriving", "runtime"))
-    try:
+    with refusal_shown(request):
         options = {"keep_arriving": read_duration(arriving) if arriving else None}
         options |= {"default_runtime": read_duration(runtime)} if runtime else {}
         mode = mode if mode in Mode.values else comparison.mode
         repeated = run_again(comparison, mode, created_by=request.user.get_username(), **options)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(comparison)
-    if runtime and not comparison.snapshot.typical_runtime:
-        amend(comparison.snapshot, typical_runtime=go_duration(read_duration(runtime)))
-        audit.record(request, "edit", comparison.snapshot)
-    return redirect(repeated)
+        if runtime and not comparison.snapshot.typical_runtime:
+            amend(comparison.snapshot, typical_runtime=go_duration(read_duration(runtime)))
+            audit.record(request, "edit", comparison.snapshot)
+        return redirect(repeated)
+    return redirect(comparison)
 
 
 @require_POST
 def add_nearest(request: HttpRequest, pk: int, position: int) -> HttpResponse:
     column = get_object_or_404(Column, comparison=pk, position=position)
-    try:
+    with refusal_shown(request):
         return redirect(with_nearest_deployable(column.comparison, column, created_by=request.user.get_username()))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(column.comparison)
+    return redirect(column.comparison)
 
 
 @require_POST

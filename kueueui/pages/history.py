@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -15,6 +14,7 @@ from dispatch.forecasts import find_forecast, forecast_of, hindsight_of
 from kueueui.access import audit
 from kueueui.charts.forecasts import trend
 from kueueui.charts.theme import PALETTE, QUOTA_COLORS, Figure, label
+from kueueui.pages.refusals import refusal_shown
 from kueueui.pages.snapshots import snapshot_page
 from kueueui.queries.forecasts import Changes, trend_points
 from queues.manifests.errors import InputError
@@ -76,26 +76,22 @@ def _trends(members: list[series.Member]) -> dict[str, Figure]:
 @snapshot_page
 def place(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
     form = SeriesForm(request.POST)
-    try:
+    with refusal_shown(request):
         if not form.is_valid():
             raise InputError(f"The name of the series: {form.errors['series'][0]}")
         series.place_in_series(snapshot, form.cleaned_data["series"], with_the_rest=form.cleaned_data["with_the_rest"])
         audit.record(request, "edit", snapshot)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("history", snapshot.pk)
 
 
 @require_POST
 @snapshot_page
 def merge(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
-    try:
+    with refusal_shown(request):
         merged = series.start_merge(snapshot, created_by=request.user.get_username())
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("history", snapshot.pk)
-    audit.record(request, "merge", merged)
-    return redirect("history", merged.pk)
+        audit.record(request, "merge", merged)
+        return redirect("history", merged.pk)
+    return redirect("history", snapshot.pk)
 
 
 urlpatterns = [

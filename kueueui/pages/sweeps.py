@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -23,6 +22,7 @@ from dispatch.sweeps import (
 from dispatch.what_if import compare_preset
 from kueueui.access import audit
 from kueueui.charts import sweep as charts
+from kueueui.pages.refusals import refusal_shown
 from kueueui.queries.listing import csv_response
 from queues.manifests.errors import InputError
 from queues.models import Snapshot
@@ -51,23 +51,19 @@ def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def sweep_timeout(request: HttpRequest, pk: int) -> HttpResponse:
     comparison = get_object_or_404(Comparison, pk=pk)
-    try:
+    with refusal_shown(request):
         return redirect(start_timeout_sweep(comparison, created_by=request.user.get_username()))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(comparison)
+    return redirect(comparison)
 
 
 @require_POST
 def compare_and_sweep_timeout(request: HttpRequest, pk: int) -> HttpResponse:
     """The one click from a snapshot. A sweep belongs to a comparison, so the dispatchers are compared as well."""
     snapshot = get_object_or_404(Snapshot, pk=pk)
-    try:
+    with refusal_shown(request):
         comparison = compare_preset(snapshot, "dispatchers", created_by=request.user.get_username())
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(snapshot)
-    return sweep_timeout(request, comparison.pk)
+        return sweep_timeout(request, comparison.pk)
+    return redirect(snapshot)
 
 
 def _findings(sweep: Sweep, points: list[Point]) -> dict[str, Any]:
@@ -99,11 +95,9 @@ def show_sweep(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def open_value(request: HttpRequest, pk: int) -> HttpResponse:
     sweep = get_object_or_404(Sweep, pk=pk)
-    try:
+    with refusal_shown(request):
         return redirect(compare_value(sweep, request.POST.get("value", ""), created_by=request.user.get_username()))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(sweep)
+    return redirect(sweep)
 
 
 @require_POST

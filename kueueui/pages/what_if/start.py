@@ -14,6 +14,7 @@ from dispatch import what_if as scenarios
 from dispatch.comparisons import start_comparison
 from dispatch.models import Mode, SavedScenario
 from kueueui.access import audit
+from kueueui.pages.refusals import refusal_shown
 from kueueui.pages.snapshots import snapshot_page
 from kueueui.pages.what_if.common import RunForm, run_options, saved_scenario
 from queues.manifests.errors import InputError
@@ -25,11 +26,9 @@ def back_on_error(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
 
     @wraps(view)
     def guarded(request: HttpRequest, snapshot: Snapshot, **parameters: Any) -> HttpResponse:
-        try:
+        with refusal_shown(request):
             return view(request, snapshot, **parameters)
-        except InputError as error:
-            messages.error(request, str(error))
-            return redirect("what-if", snapshot.pk)
+        return redirect("what-if", snapshot.pk)
 
     return guarded
 

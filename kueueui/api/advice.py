@@ -5,7 +5,6 @@ from typing import Any
 import msgspec
 from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.decorators import api_view
@@ -17,7 +16,7 @@ from dispatch.analysis.advisor.moves import LEVERS, USUAL_LEVERS
 from dispatch.inquiries import ask, cancel_inquiry, delete_inquiry
 from dispatch.models import Inquiry, Mode
 from kueueui.access import audit
-from kueueui.api.fields import ErrorField
+from kueueui.api.fields import ANY_OBJECT, ErrorField, validated
 from kueueui.api.ready import ready_snapshot
 from queues.jobs import State
 
@@ -51,18 +50,12 @@ class GoalSerializer(serializers.Serializer[Any]):
     )
 
 
-def _valid(serializer: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:
-    form = serializer(data=request.data)
-    form.is_valid(raise_exception=True)
-    return dict(form.validated_data)
-
-
 def _accepted(inquiry: Inquiry) -> Response:
     address = reverse(f"api-{inquiry.kind}", args=[inquiry.pk])
     return Response(InquirySerializer(inquiry).data, status.HTTP_202_ACCEPTED, headers={"Location": address})
 
 
-@extend_schema(responses={200: OpenApiTypes.OBJECT})
+@extend_schema(responses=ANY_OBJECT)
 @api_view()
 def findings(request: Request, pk: int) -> Response:
     """What `kueueui diagnose --format json` lists, worst first."""
@@ -74,7 +67,7 @@ def findings(request: Request, pk: int) -> Response:
 def ask_for_fixes(request: Request, pk: int) -> Response:
     """Look for the smallest changes that admit a workload. Poll `/api/fixes/ID/`."""
     snapshot = ready_snapshot(pk)
-    question = how_to_admit(snapshot, **_valid(WorkloadSerializer, request))
+    question = how_to_admit(snapshot, **validated(WorkloadSerializer, request.data))
     return _accepted(ask(snapshot, question, created_by=request.user.get_username()))
 
 
@@ -86,7 +79,9 @@ def ask_for_advice(request: Request, pk: int) -> Response:
     snapshot = ready_snapshot(pk)
     if request.method != "POST":
         return Response([InquirySerializer(each).data for each in snapshot.inquiries.filter(kind="advice")])
-    return _accepted(ask_advisor(snapshot, **_valid(GoalSerializer, request), created_by=request.user.get_username()))
+    return _accepted(
+        ask_advisor(snapshot, **validated(GoalSerializer, request.data), created_by=request.user.get_username())
+    )
 
 
 @extend_schema(methods=["GET"], responses=InquirySerializer)

@@ -20,13 +20,13 @@ from dispatch.forecasts import find_forecast, forecast_of, hindsight_of, request
 from dispatch.inquiries import cancel_inquiry
 from kueueui.access import audit
 from kueueui.api.errors import Conflict
+from kueueui.api.fields import ANY_OBJECT, validated
 from kueueui.api.ready import ready_snapshot
 from kueueui.api.snapshots import SnapshotSerializer
 from kueueui.api.tables import LISTING_PARAMETERS, listing_response
 from kueueui.queries.forecasts import Changes, note, starts_listing, trend_points
 from queues.models import Snapshot
 
-OBJECT = {200: OpenApiTypes.OBJECT}
 SINCE = OpenApiParameter("since", int, description="Another snapshot of the series. Default: the one before.")
 NOT_ASKED = "No forecast has been asked for. POST to the snapshot's forecast/ first."
 
@@ -57,7 +57,7 @@ def _ready_forecast(snapshot: Snapshot) -> Forecast:
     raise Conflict(f"The forecast is {inquiry.state}. {inquiry.error}".strip() if inquiry else NOT_ASKED)
 
 
-@extend_schema(methods=["GET"], responses=OBJECT)
+@extend_schema(methods=["GET"], responses=ANY_OBJECT)
 @extend_schema(methods=["POST"], request=None, responses={202: OpenApiTypes.OBJECT})
 @api_view(["GET", "POST"])
 def forecast(request: Request, pk: int) -> Response:
@@ -69,7 +69,7 @@ def forecast(request: Request, pk: int) -> Response:
     return Response(_standing(request, snapshot), status.HTTP_202_ACCEPTED)
 
 
-@extend_schema(request=None, responses=OBJECT)
+@extend_schema(request=None, responses=ANY_OBJECT)
 @api_view(["POST"])
 def cancel(request: Request, pk: int) -> Response:
     """Stop the forecast. One that is ready stays."""
@@ -79,14 +79,14 @@ def cancel(request: Request, pk: int) -> Response:
     return Response(_standing(request, snapshot))
 
 
-@extend_schema(operation_id="snapshots_forecast_starts_list", parameters=LISTING_PARAMETERS, responses=OBJECT)
+@extend_schema(operation_id="snapshots_forecast_starts_list", parameters=LISTING_PARAMETERS, responses=ANY_OBJECT)
 @api_view()
 def starts(request: Request, pk: int) -> HttpResponse:
     """The forecast as a table. Filter by `cluster_queue`, `namespace` or `outlook`."""
     return listing_response(request, starts_listing(_ready_forecast(ready_snapshot(pk)), request.GET), "starts")
 
 
-@extend_schema(parameters=[OpenApiParameter("zone", str, description="Such as Europe/Paris.")], responses=OBJECT)
+@extend_schema(parameters=[OpenApiParameter("zone", str, description="Such as Europe/Paris.")], responses=ANY_OBJECT)
 @api_view()
 def start(request: Request, pk: int, cluster: str, key: str) -> Response:
     """The start of the workload `namespace/name`, with a `note` for its owner."""
@@ -100,15 +100,13 @@ def start(request: Request, pk: int, cluster: str, key: str) -> Response:
     return Response(msgspec.to_builtins(one) | {"note": note(found, one, zone)})
 
 
-@extend_schema(request=SeriesSerializer, responses=OBJECT)
+@extend_schema(request=SeriesSerializer, responses=ANY_OBJECT)
 @api_view(["GET", "PUT"])
 def history(request: Request, pk: int) -> Response:
     """The snapshot's series, and the figures of each snapshot in it, oldest first. PUT moves it to another."""
     snapshot = ready_snapshot(pk)
     if request.method == "PUT":
-        form = SeriesSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        series.place_in_series(snapshot, form.validated_data["series"])
+        series.place_in_series(snapshot, validated(SeriesSerializer, request.data)["series"])
         audit.record(request, "edit", snapshot)
     points = trend_points(series.members(snapshot))
     return Response(
@@ -125,7 +123,7 @@ def _changes(request: Request, pk: int) -> Changes:
     return Changes(snapshot, series.members(snapshot), request.GET)
 
 
-@extend_schema(parameters=[SINCE], responses=OBJECT)
+@extend_schema(parameters=[SINCE], responses=ANY_OBJECT)
 @api_view()
 def changes(request: Request, pk: int) -> Response:
     """Every setting that differs between two snapshots of a series, and how many workloads did what."""
@@ -134,7 +132,7 @@ def changes(request: Request, pk: int) -> Response:
     return Response(ends | {"settings": found.settings.to_dicts(), "workloads": found.counts})
 
 
-@extend_schema(parameters=[SINCE, *LISTING_PARAMETERS], responses=OBJECT)
+@extend_schema(parameters=[SINCE, *LISTING_PARAMETERS], responses=ANY_OBJECT)
 @api_view()
 def changed_workloads(request: Request, pk: int) -> HttpResponse:
     """What became of each workload between two snapshots. Filter by `change` or `cluster_queue`."""

@@ -4,11 +4,8 @@ from collections.abc import Callable
 from dataclasses import asdict
 from inspect import getdoc
 
-import msgspec
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.exceptions import NotFound
@@ -17,9 +14,9 @@ from rest_framework.request import Request
 from dispatch.analysis.explaining.holders import reason_of
 from dispatch.analysis.explaining.situation import run_conclusion, waiting_groups
 from dispatch.analysis.tables import inventory, series
-from dispatch.models import Run
+from kueueui.api.fields import ANY_OBJECT
 from kueueui.api.ready import ready_run, ready_snapshot
-from kueueui.api.tables import LISTING_PARAMETERS, listing_response
+from kueueui.api.tables import LISTING_PARAMETERS, json_response, listing_response
 from kueueui.links import PAGES
 from kueueui.queries.catalog import Catalog, Row
 from kueueui.queries.listing import Listing
@@ -103,18 +100,18 @@ def _route(owner: str, name: str, read: Callable[..., Row | Listing], rest: str 
         operation_id=f"{owner}_{name}_{'list' if is_list else 'retrieve'}".replace("-", "_"),
         description=getdoc(read),
         parameters=[RESOURCE, *(LISTING_PARAMETERS if is_list else ())],
-        responses={200: OpenApiTypes.OBJECT},
+        responses=ANY_OBJECT,
     )
     @api_view(["GET"])
     def view(request: Request, /, pk: int, **names: str) -> HttpResponse:
-        run = ready_run(get_object_or_404(Run, pk=pk)) if owner == "runs" else None
+        run = ready_run(pk) if owner == "runs" else None
         catalog = Catalog(run.snapshot if run else ready_snapshot(pk), request.query_params, run)
         if request.query_params.get("resource", catalog.resource) != catalog.resource:
             raise NotFound(f"There is no quota of that resource. There is of: {', '.join(catalog.resources)}.")
         found = read(catalog, **names)
         if isinstance(found, Listing):
             return listing_response(request, found, name)
-        return HttpResponse(msgspec.json.encode(found), content_type="application/json")
+        return json_response(found)
 
     return path(f"{owner}/<int:pk>/{name}/{rest}", view)
 

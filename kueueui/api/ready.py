@@ -16,7 +16,8 @@ def ready_snapshot(pk: int | str) -> Snapshot:
     return snapshot
 
 
-def ready_run(run: Run) -> Run:
+def ready_run(pk: int | str) -> Run:
+    run = get_object_or_404(Run, pk=pk)
     _insist(run, "run")
     return run
 

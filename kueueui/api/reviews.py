@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import msgspec
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -25,13 +24,12 @@ from dispatch.sweeps import delete_sweep, knobs_of, points_of, start_sweep, star
 from kueueui.access import audit
 from kueueui.api.comparisons import ComparisonSerializer
 from kueueui.api.errors import Conflict
-from kueueui.api.fields import ID_PATTERN, ErrorField, PageField
-from kueueui.api.tables import LISTING_PARAMETERS, listing_response
+from kueueui.api.fields import ANY_OBJECT, ID_PATTERN, ErrorField, PageField, validated
+from kueueui.api.tables import LISTING_PARAMETERS, json_response, listing_response
 from kueueui.pages.comparison_exports import exported
 from kueueui.queries.listing import Listing
 from queues.jobs import State
 
-_OBJECT = {200: OpenApiTypes.OBJECT}
 _AT_ONCE = OpenApiParameter("at_once", bool, description="Of a forecast, the moment the edit is applied.")
 _POSITION = "Of a run in the comparison; 0 is the snapshot as it is."
 
@@ -71,12 +69,6 @@ class SweepSerializer(serializers.ModelSerializer[Sweep]):
         return sweep_telling.sweep_sentence(points) if (points := points_of(sweep)) else None
 
 
-def _validated(kind: type[serializers.Serializer[Any]], data: object) -> dict[str, Any]:
-    form = kind(data=data)
-    form.is_valid(raise_exception=True)
-    return dict(form.validated_data)
-
-
 class ReviewViewSet(viewsets.GenericViewSet[Comparison]):
     """What is read here is answered with 409 until the comparison's runs have ended."""
 
@@ -107,19 +99,19 @@ class ReviewViewSet(viewsets.GenericViewSet[Comparison]):
         )
         return Response(kind(started, context={"request": self.request}).data, status.HTTP_202_ACCEPTED)
 
-    @extend_schema(responses=_OBJECT)
+    @extend_schema(responses=ANY_OBJECT)
     @action(detail=True)
     def review(self, request: Request, pk: str) -> HttpResponse:
         """The verdict, and each figure with its difference and its range over seeds. Ask again while `provisional`."""
-        return HttpResponse(msgspec.json.encode(telling.analysis(self._review())), content_type="application/json")
+        return json_response(telling.analysis(self._review()))
 
-    @extend_schema(responses=_OBJECT, parameters=LISTING_PARAMETERS)
+    @extend_schema(responses=ANY_OBJECT, parameters=LISTING_PARAMETERS)
     @action(detail=True)
     def figures(self, request: Request, pk: str) -> HttpResponse:
         """The figures as a table."""
         return listing_response(request, Listing(telling.figures_frame(self._review()), request.GET), "figures")
 
-    @extend_schema(responses=_OBJECT, parameters=[*LISTING_PARAMETERS, _AT_ONCE])
+    @extend_schema(responses=ANY_OBJECT, parameters=[*LISTING_PARAMETERS, _AT_ONCE])
     @action(detail=True)
     def changes(self, request: Request, pk: str) -> HttpResponse:
         """Each workload that fares otherwise than in the baseline. Filter by `position`, `change` or `namespace`."""
@@ -128,7 +120,7 @@ class ReviewViewSet(viewsets.GenericViewSet[Comparison]):
         return listing_response(request, listing, "changes")
 
     @extend_schema(
-        responses=_OBJECT, parameters=[*LISTING_PARAMETERS, _AT_ONCE, OpenApiParameter("by", enum=[*GROUPINGS])]
+        responses=ANY_OBJECT, parameters=[*LISTING_PARAMETERS, _AT_ONCE, OpenApiParameter("by", enum=[*GROUPINGS])]
     )
     @action(detail=True)
     def groups(self, request: Request, pk: str) -> HttpResponse:
@@ -154,21 +146,21 @@ class ReviewViewSet(viewsets.GenericViewSet[Comparison]):
     @action(detail=True, methods=["post"])
     def again(self, request: Request, pk: str) -> Response:
         """Run the same scenarios in another mode or with other options."""
-        options = _validated(AgainSerializer, request.data)
+        options = validated(AgainSerializer, request.data)
         return self._started(run_again(self.get_object(), created_by=request.user.get_username(), **options))
 
     @extend_schema(request=PositionSerializer, responses={202: ComparisonSerializer})
     @action(detail=True, methods=["post"])
     def nearest(self, request: Request, pk: str) -> Response:
         """Start a comparison that also has the nearest deployable form of one proposed scenario."""
-        column = self._column(_validated(PositionSerializer, request.data)["position"])
+        column = self._column(validated(PositionSerializer, request.data)["position"])
         return self._started(with_nearest_deployable(column.comparison, column, created_by=request.user.get_username()))
 
-    @extend_schema(responses=_OBJECT, parameters=[PositionSerializer, OpenApiParameter("object", str)])
+    @extend_schema(responses=ANY_OBJECT, parameters=[PositionSerializer, OpenApiParameter("object", str)])
     @action(detail=True)
     def numbers(self, request: Request, pk: str) -> Response:
         """The objects that a sweep can name; or, given an `object`, its numbers and their values."""
-        column = self._column(_validated(PositionSerializer, request.query_params)["position"])
+        column = self._column(validated(PositionSerializer, request.query_params)["position"])
         if subject := request.query_params.get("object"):
             return Response({name: knob.current for name, knob in knobs_of(column, Target.parse(subject)).items()})
         return Response({"objects": [str(each) for each in targets_of(column)]})
@@ -180,7 +172,7 @@ class ReviewViewSet(viewsets.GenericViewSet[Comparison]):
         """Try one number over a range, or list what was tried."""
         if request.method != "POST":
             return Response(SweepSerializer(self.get_object().sweeps, many=True, context={"request": request}).data)
-        asked, name = _validated(NewSweepSerializer, request.data), request.user.get_username()
+        asked, name = validated(NewSweepSerializer, request.data), request.user.get_username()
         column = self._column(asked["position"])
         return self._started(start_sweep(column, asked["object"], asked["number"], asked["values"], created_by=name))
 

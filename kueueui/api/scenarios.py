@@ -14,8 +14,8 @@ from dispatch.models import Mode, SavedScenario
 from dispatch.scenarios.offers import Offer
 from dispatch.scenarios.presets import PRESETS
 from kueueui.access import audit
-from kueueui.api.fields import ID_PATTERN
 from kueueui.api.ready import ready_snapshot
+from kueueui.api.fields import ID_PATTERN, validated
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
 
@@ -89,9 +89,7 @@ class WhatIfViewSet(viewsets.GenericViewSet[Snapshot]):
     pagination_class = None
 
     def _draft(self, snapshot: Snapshot) -> Draft:
-        form = WhichScenarioSerializer(data=self.request.data, context={"snapshot": snapshot})
-        form.is_valid(raise_exception=True)
-        draft: Draft = form.validated_data
+        draft: Draft = validated(WhichScenarioSerializer, self.request.data, snapshot=snapshot)
         return draft
 
     @extend_schema(responses=StudySerializer(many=True))

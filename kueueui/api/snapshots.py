@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from dispatch.snapshots import STATED_FIELDS, Upload, accept_upload, amend, delete_snapshot
 from dispatch.work.queueing import cancel
 from kueueui.access import audit
-from kueueui.api.fields import ID_PATTERN, ErrorField, PageField
+from kueueui.api.fields import ID_PATTERN, ErrorField, PageField, validated
 from queues.models import Snapshot
 
 
@@ -71,9 +71,7 @@ class SnapshotViewSet(
     @extend_schema(request={"multipart/form-data": UploadSerializer}, responses={202: SnapshotSerializer})
     def create(self, request: Request) -> Response:
         """Upload a dump. Poll the snapshot until its state is `ready` or `failed`."""
-        form = UploadSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        snapshot = accept_upload(**form.validated_data, created_by=request.user.get_username())
+        snapshot = accept_upload(**validated(UploadSerializer, request.data), created_by=request.user.get_username())
         audit.record(request, "upload", snapshot)
         return Response(self.get_serializer(snapshot).data, status.HTTP_202_ACCEPTED)
 

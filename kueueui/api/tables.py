@@ -17,6 +17,11 @@ LISTING_PARAMETERS = [
 ]
 
 
+def json_response(value: object) -> HttpResponse:
+    """msgspec writes an infinite figure as null, where DRF's encoder would refuse it."""
+    return HttpResponse(msgspec.json.encode(value), content_type="application/json")
+
+
 def listing_response(request: Request, listing: Listing, name: str) -> HttpResponse:
     if not listing.sort_understood:
         raise ParseError(f"Cannot sort by that. The fields are: {', '.join(listing.table.columns)}.")
@@ -25,5 +30,4 @@ def listing_response(request: Request, listing: Listing, name: str) -> HttpRespo
     pages = PageNumberPagination()
     numbers = pages.paginate_queryset(range(listing.count), request)
     page = pages.get_paginated_response(listing.slice(numbers[0], len(numbers)) if numbers else [])
-    # msgspec writes an infinite figure as null, where DRF's encoder would refuse it.
-    return HttpResponse(msgspec.json.encode(page.data), content_type="application/json")
+    return json_response(page.data)

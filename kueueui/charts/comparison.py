@@ -10,9 +10,8 @@ from dispatch.analysis.comparing.groups import extremes
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import KEY, Side
 from dispatch.analysis.tables import series
-from kueueui.charts.quota import row_axis, scale, short
-from kueueui.charts.theme import NEUTRAL, Figure, colors, figure, label, rows_height, scenario_color
-from kueueui.charts.timeline import time_axis
+from kueueui.charts.axes import coordinates, nth, row_axis, scale, time_axis, time_unit
+from kueueui.charts.theme import NEUTRAL, Figure, colors, figure, label, rows_height, scenario_color, short
 
 MOST_FLAVORS, MOST_WORKLOADS, MOST_GROUPS, POINTS = 4, 14, 10, 160
 # Runs often coincide, and must still be told apart, with or without colour.
@@ -32,10 +31,6 @@ def _line(side: Side, **trace: Any) -> dict[str, Any]:
 
 def _overlaid(traces: list[dict[str, Any]]) -> dict[str, Any]:
     return {"height": 270 + 10 * len(traces), "hovermode": "x unified"}
-
-
-def _xy(points: pl.DataFrame, seconds: int, divisor: float = 1) -> dict[str, list[float]]:
-    return {"x": (points["time"] / seconds).round(4).to_list(), "y": (points["value"] / divisor).round(2).to_list()}
 
 
 def _arrivals_mark(phase: Phase, seconds: int, edge: str = "top") -> dict[str, Any]:
@@ -69,19 +64,19 @@ def use_by_flavor(phase: Phase) -> Figure | None:
     palette = colors([*phase.baseline.table("quota")["flavor"].unique(), *flavors])
     traces, titles, layout = [], [], dict[str, Any]()
     for row, flavor in enumerate(flavors):
-        layout[f"yaxis{_nth(row)}"] = {"title": {"text": short(flavor, 16)}, "rangemode": "tozero", "nticks": 4}
+        layout[f"yaxis{nth(row)}"] = {"title": {"text": short(flavor, 16)}, "rangemode": "tozero", "nticks": 4}
     for column, (side, use) in enumerate(zip(sides, uses, strict=True)):
-        x, quota = f"x{_nth(column)}", series.capacity(side.table, resource)
-        layout[f"xaxis{_nth(column)}"] = axis | {"matches": "x" if column else None, "nticks": 5}
+        x, quota = f"x{nth(column)}", series.capacity(side.table, resource)
+        layout[f"xaxis{nth(column)}"] = axis | {"matches": "x" if column else None, "nticks": 5}
         if len(sides) > MOST_FLAVORS and column:
-            del layout[f"xaxis{_nth(column)}"]["title"]
+            del layout[f"xaxis{nth(column)}"]["title"]
         heading = {"text": f"<b>{short(side.label, 130 // len(sides))}</b>", "font": {"color": "var(--text)"}}
         titles.append(heading | {"xref": f"{x} domain", "x": 0, "xanchor": "left", "yref": "paper", "y": 1})
         for row, flavor in enumerate(flavors):
-            place = {"type": "scatter", "mode": "lines", "xaxis": x, "yaxis": f"y{_nth(row)}", "name": label(flavor)}
+            place = {"type": "scatter", "mode": "lines", "xaxis": x, "yaxis": f"y{nth(row)}", "name": label(flavor)}
             area = {"line": {"color": palette[flavor], "shape": "hv", "width": 1}, "fill": "tozeroy"}
             hover = {"hovertemplate": f"%{{y:,.4~r}} {unit} at %{{x}}"}
-            traces.append({**place, **area, **hover, **_xy(use.filter(key=flavor), seconds, divisor)})
+            traces.append({**place, **area, **hover, **coordinates(use.filter(key=flavor), seconds, divisor)})
             if flavor in quota:
                 limit = {"x": [0, end / seconds], "y": [quota[flavor] / divisor] * 2, "hoverinfo": "skip"}
                 traces.append({**place, **limit, "line": {"color": NEUTRAL, "dash": "dot", "width": 1.5}})
@@ -96,17 +91,12 @@ def use_by_flavor(phase: Phase) -> Figure | None:
     )
 
 
-def _nth(index: int) -> str:
-    """Plotly numbers its axes x, x2, x3."""
-    return str(index + 1) if index else ""
-
-
 def backlog(phase: Phase) -> Figure | None:
     sides = _sound(phase)
     if not (end := max((side.summary.end for side in sides), default=0)):
         return None
     seconds, xaxis = time_axis(end)
-    traces = [_line(s, **_xy(series.backlog(s.table, s.summary.end, points=POINTS), seconds)) for s in sides]
+    traces = [_line(s, **coordinates(series.backlog(s.table, s.summary.end, points=POINTS), seconds)) for s in sides]
     yaxis = {"title": {"text": "workloads waiting"}, "rangemode": "tozero"}
     return figure(traces, **_overlaid(traces), xaxis=xaxis, yaxis=yaxis, **_arrivals_mark(phase, seconds))
 
@@ -117,14 +107,13 @@ def waits(phase: Phase) -> Figure | None:
     started = [side.workloads.filter(~pl.col("stranded"))["wait"].sort() for side in sides]
     if not (longest := max((each[-1] for each in started if len(each)), default=0)):
         return None
-    (seconds, xaxis), traces = time_axis(longest), []
+    (seconds, xaxis), traces = time_axis(longest, "of waiting"), []
     for side, ordered in zip(sides, started, strict=True):
         marks = ordered.unique(maintain_order=True)
         marks = pl.concat([marks.gather_every(len(marks) // POINTS + 1), marks.tail(POINTS // 4)]).unique().sort()
         marks = pl.concat([pl.Series([0]), marks, pl.Series([longest])])
         shares = ordered.search_sorted(marks, side="right") / side.workloads.height
         traces.append(_line(side, x=(marks / seconds).round(4).to_list(), y=shares.round(4).to_list()))
-    xaxis["title"]["text"] = xaxis["title"]["text"].replace("since the start", "of waiting")
     yaxis = {"title": {"text": "have started"}, "tickformat": ".0%", "range": [0, 1.03]}
     return figure(traces, **_overlaid(traces), xaxis=xaxis, yaxis=yaxis)
 
@@ -182,7 +171,7 @@ def group_changes(phase: Phase, grouping: str) -> Figure | None:
     rows = rows.filter(pl.col("group").is_in(groups))
     if len(groups) < 2 or not (most := max(rows["change"].abs(), default=0)):
         return None
-    (seconds, xaxis), traces = time_axis(most), []
+    (unit, seconds), traces = time_unit(most), []
     for side in phase.scenarios:
         own = rows.filter(position=side.position).select("group", "change").rows()
         words = [f"{units.duration(change)} {'longer' if change > 0 else 'shorter'}" for _, change in own]
@@ -191,7 +180,7 @@ def group_changes(phase: Phase, grouping: str) -> Figure | None:
             | {"x": [change / seconds for _, change in own], "y": [groups.index(group) for group, _ in own]}
             | {"hovertext": words, "marker": {"color": scenario_color(side.position)}}
         )
-    title = {"text": f"change in mean wait, {xaxis['title']['text'].split()[0]} (left is shorter)"}
+    title = {"text": f"change in mean wait, {unit} (left is shorter)"}
     height = rows_height(len(groups), row=14 + 8 * len(traces), frame=100)
     yaxis = row_axis([short(group) for group in groups])
     return figure(traces, height=height, showlegend=True, xaxis={"title": title, "zerolinecolor": NEUTRAL}, yaxis=yaxis)

@@ -7,9 +7,8 @@ import polars as pl
 
 from dispatch.analysis.fleets.dispatching import FleetFigures, Flow
 from dispatch.analysis.units import counted
-from kueueui.charts.quota import row_axis, scale, short
-from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, colors, figure, label, rows_height
-from kueueui.charts.timeline import time_axis
+from kueueui.charts.axes import row_axis, scale, time_axis
+from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, colors, figure, label, rows_height, short
 
 OTHERS = "other clusters"
 WAITING = "still waiting"

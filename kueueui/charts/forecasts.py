@@ -5,9 +5,8 @@ from typing import Any
 
 from dispatch.analysis.forecast import wording
 from dispatch.analysis.forecast.starts import Forecast, Start
-from kueueui.charts.quota import row_axis, short
-from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, figure, label, rows_height
-from kueueui.charts.timeline import time_axis
+from kueueui.charts.axes import row_axis, time_axis
+from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, figure, label, rows_height, short
 from kueueui.links import Links
 
 MOST_ROWS = 20
@@ -22,7 +21,7 @@ def start_ranges(forecast: Forecast, starts: Sequence[Start], actual: Mapping[st
     end = round(
         1.04 * max(latest, min(3 * latest, max(3 * latest if each.p90 is None else each.p90 for each in timed)))
     )
-    unit, axis = time_axis(end)
+    unit, axis = time_axis(end, "after the snapshot")
     rows, highs = list(range(len(timed))), [end if each.p90 is None else min(end, each.p90) for each in timed]
     shared = {
         "y": rows,
@@ -49,7 +48,6 @@ def start_ranges(forecast: Forecast, starts: Sequence[Start], actual: Mapping[st
         _marks("The range goes on", beyond, unit, NEUTRAL, "triangle-right"),
         _marks("Really started", happened, unit, PALETTE[5], "diamond"),
     ]
-    axis["title"]["text"] = axis["title"]["text"].replace("since the start", "after the snapshot")
     titles = [short(each.name) for each in timed]
     return figure(
         [each for each in traces if each["x"]],

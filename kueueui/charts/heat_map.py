@@ -6,8 +6,8 @@ import polars as pl
 
 from dispatch.analysis import units
 from dispatch.analysis.tables import inventory
-from kueueui.charts.quota import row_axis, short
-from kueueui.charts.theme import QUOTA_COLORS, Figure, figure, label, rows_height
+from kueueui.charts.axes import row_axis
+from kueueui.charts.theme import QUOTA_COLORS, Figure, figure, label, rows_height, short
 from kueueui.links import Links
 
 MOST_QUEUES = 2000

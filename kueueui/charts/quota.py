@@ -6,21 +6,15 @@ import polars as pl
 
 from dispatch.analysis import units
 from dispatch.analysis.tables import inventory
-from kueueui.charts.theme import QUOTA_COLORS, Figure, colors, figure, label, rows_height
+from kueueui.charts.axes import row_axis, scale
+from kueueui.charts.theme import QUOTA_COLORS, Figure, colors, figure, label, rows_height, short
 from kueueui.links import Links
-from queues.manifests.quantities import UNLIMITED, is_bytes, units_per_whole
+from queues.manifests.quantities import UNLIMITED
 
 MOST_BARS = 18
 MOST_PARTIES = 8
 MOST_DOMAINS = 96
 _PARTS = {"own": "used", "lent": "lent", "idle": "idle", "borrowed": "borrowed"}
-
-
-def scale(resource: str) -> tuple[float, str]:
-    """What to divide Kueue's units by on an axis, and the axis's title."""
-    if is_bytes(resource):
-        return 2**30, label(f"GiB of {resource}")
-    return units_per_whole(resource), label(units.noun(resource))
 
 
 def quota_bars(quota: pl.DataFrame, resource: str, links: Links) -> Figure | None:
@@ -69,16 +63,6 @@ def quota_bars(quota: pl.DataFrame, resource: str, links: Links) -> Figure | Non
         xaxis={"title": {"text": title}, "range": [0, longest], "fixedrange": True},
         yaxis=row_axis([bar["title"] for bar in bars]),
     )
-
-
-def row_axis(titles: list[str]) -> dict[str, Any]:
-    """Rows by number from the top, since titles need not differ."""
-    ticks = {"tickvals": list(range(len(titles))), "ticktext": titles, "tickfont": {"color": "var(--text)"}}
-    return ticks | {"range": [len(titles) - 0.5, -0.5], "showgrid": False, "zeroline": False, "fixedrange": True}
-
-
-def short(name: str, most: int = 36) -> str:
-    return label(name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}")
 
 
 def _bars(quota: pl.DataFrame, links: Links) -> list[dict[str, Any]]:

@@ -6,8 +6,8 @@ from textwrap import wrap
 from typing import Any
 
 from dispatch.analysis.fleets.shares import QueueShares
+from kueueui.charts.axes import nth, time_axis
 from kueueui.charts.theme import Figure, figure, label, rows_height
-from kueueui.charts.timeline import time_axis
 
 MOST_BARS = 20
 _ROW = 96
@@ -36,8 +36,8 @@ def shares_over_time(runs: Sequence[tuple[str, str, QueueShares]], most: int) ->
     layout: dict[str, Any] = {}
     notes = []
     for column, (name, color, queue) in enumerate(runs):
-        x, times = f"x{column + 1}" if column else "x", [round(time / size, 3) for time in queue.times]
-        layout[f"xaxis{x[1:]}"] = xaxis | {"nticks": 5, "matches": "x" if column else None}
+        x, times = f"x{nth(column)}", [round(time / size, 3) for time in queue.times]
+        layout[f"xaxis{nth(column)}"] = xaxis | {"nticks": 5, "matches": "x" if column else None}
         notes.append(
             {
                 "text": "<br>".join(map(label, wrap(name, 150 // len(runs)))),
@@ -52,7 +52,7 @@ def shares_over_time(runs: Sequence[tuple[str, str, QueueShares]], most: int) ->
         for each in queue.local_queues:
             if each.local_queue in teams and each.shares:
                 row = teams.index(each.local_queue)
-                y = f"y{row + 1}" if row else "y"
+                y = f"y{nth(row)}"
                 common = {
                     "x": times,
                     "xaxis": x,
@@ -88,7 +88,7 @@ def shares_over_time(runs: Sequence[tuple[str, str, QueueShares]], most: int) ->
     peak = max(max(each.entitlement, *each.shares) for *_, queue in runs for each in queue.local_queues if each.shares)
     most_held = max(1, ceil(round(peak * 10, 3))) / 10
     for row in range(len(teams)):
-        layout[f"yaxis{row + 1 if row else ''}"] = {
+        layout[f"yaxis{nth(row)}"] = {
             "range": [0, 1.03 * most_held],
             "tickvals": [0, most_held / 2, most_held],
             "tickformat": ".0%",

@@ -7,8 +7,8 @@ from typing import Any
 
 from dispatch.analysis.comparing.sweeps import Point
 from dispatch.analysis.metrics.measures import Measure
+from kueueui.charts.axes import time_unit
 from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, figure, label
-from kueueui.charts.timeline import time_axis
 
 
 def _along(direction: str, points: Sequence[Point], measure: Measure) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -17,8 +17,8 @@ def _along(direction: str, points: Sequence[Point], measure: Measure) -> tuple[d
     axis: dict[str, Any] = {"title": {"text": measure.title}, "rangemode": "tozero"}
     divisor = 1
     if measure.unit == "seconds":
-        divisor, times = time_axis(int(max((each[-1] for each in seeds if each), default=0)))
-        axis["title"]["text"] += f", {times['title']['text'].split()[0]}"
+        unit, divisor = time_unit(max((each[-1] for each in seeds if each), default=0))
+        axis["title"]["text"] += f", {unit}"
     elif measure.unit == "share":
         axis["tickformat"] = ".1~%"
     middles = [median_low(each) / divisor if each else None for each in seeds]

@@ -38,6 +38,10 @@ def label(text: str) -> str:
     return escape(text, quote=False).replace("%{", "&#37;{")
 
 
+def short(name: str, most: int = 36) -> str:
+    return label(name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}")
+
+
 def figure(traces: Sequence[dict[str, Any]], *, height: int = 300, **layout: Any) -> Figure:
     """For the `{% chart %}` tag. A trace's `meta={"links": [...]}` gives each of its points a page to open."""
     return {"data": list(traces), "layout": {"height": height, **layout}}

@@ -7,24 +7,16 @@ import polars as pl
 from dispatch.analysis import units
 from dispatch.analysis.tables import Tables, series
 from dispatch.core.admission.workload import FINISHED, INACTIVE
-from kueueui.charts.quota import row_axis, scale, short
-from kueueui.charts.theme import NEUTRAL, QUOTA_COLORS, WORSE, Figure, colors, figure, label, rows_height
+from kueueui.charts.axes import coordinates, row_axis, scale, time_axis
+from kueueui.charts.theme import NEUTRAL, QUOTA_COLORS, WORSE, Figure, colors, figure, label, rows_height, short
 
 Span = tuple[int, int, int, str]  # the row, from, until, a note
 MOST_LINES = 8
 MOST_STAYS = 40
-_UNITS = (("days", 86400), ("hours", 3600), ("minutes", 60))
-
-
-def time_axis(end: int) -> tuple[int, dict[str, Any]]:
-    """Seconds to a unit of the axis, and the axis."""
-    name, seconds = next((each for each in _UNITS if end >= 3 * each[1]), ("seconds", 1))
-    return seconds, {"title": {"text": f"{name} since the start"}, "range": [0, end / seconds], "hoverformat": ".3~f"}
 
 
 def _steps(points: pl.DataFrame, seconds: int, divisor: float = 1, **trace: Any) -> dict[str, Any]:
-    x, y = (points["time"] / seconds).round(4).to_list(), (points["value"] / divisor).round(2).to_list()
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, **trace}
+    return {"type": "scatter", "mode": "lines", **coordinates(points, seconds, divisor), **trace}
 
 
 def use_against_quota(table: Tables, resource: str, end: int, by: str, names: tuple[str, ...]) -> Figure | None:

@@ -8,12 +8,13 @@ from msgspec import Raw, Struct
 
 from dispatch.analysis.explaining.livelock import describe_loop
 from dispatch.analysis.fidelity.caveats import caveats, runtime_sources
-from dispatch.analysis.run import MODELLED_VERSION, Outcome, collector_paused
+from dispatch.analysis.run import Outcome, collector_paused
 from dispatch.core.admission.lines import in_order
 from dispatch.core.admission.plans import Grant
 from dispatch.core.admission.workload import ABSENT, INACTIVE, PENDING, RESERVED, Admission, Workload
 from dispatch.core.causes import Cause
 from dispatch.core.site import Site
+from dispatch.scenarios.releases import MODELLED_VERSION
 
 _encode = msgspec.json.Encoder(enc_hook=int).encode
 

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from dispatch.core.fleet.karmada import Placement
     from queues.manifests.jobs.reconciling import JobLink
 
-MODELLED_VERSION = "0.19.2"
 _WORKLOADS_BETWEEN_COLLECTIONS = 50_000  # about 200 MB
 _workloads_uncollected = 0
 

@@ -6,12 +6,12 @@ from typing import cast
 
 from msgspec import structs
 
-from dispatch.analysis.fidelity.versions import Release
 from dispatch.analysis.markdown import escaped, escaped_around_code
 from dispatch.analysis.units import counted, joined
 from dispatch.scenarios import edits
 from dispatch.scenarios.changes import ObjectChange, object_changes, which
-from dispatch.scenarios.proposals import BY_USAGE, Proposal, nearest_deployable, release_of
+from dispatch.scenarios.proposals import Proposal, nearest_deployable, release_of
+from dispatch.scenarios.releases import BY_USAGE, Release
 from dispatch.scenarios.timeline import steps_of
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump, Objects

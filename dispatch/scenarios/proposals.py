@@ -4,10 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from dispatch.analysis.fidelity.proposals import STEP_SIZE_SINCE, USAGE_SHARING_SINCE, in_place_of
-from dispatch.analysis.fidelity.versions import MODELLED, Release, release
 from dispatch.core.building.gaps import Gaps
 from dispatch.scenarios import edits
+from dispatch.scenarios.releases import (
+    BY_USAGE,
+    INCREMENTAL_SINCE,
+    MODELLED,
+    PER_FLAVOR,
+    STEP_SIZE_SINCE,
+    USAGE_SHARING_SINCE,
+    WEIGHTED_SHARE,
+    Release,
+    in_place_of,
+    release,
+)
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import MANAGER, SINGLE, Dump, Objects
 from queues.manifests.kinds import all_kinds
@@ -24,11 +34,6 @@ from queues.manifests.schema.configuration import (
 )
 from queues.manifests.schema.kueue import ClusterQueue, Cohort, MultiKueueConfig
 
-PER_FLAVOR = "StrictFIFOPerFlavor"
-WEIGHTED_SHARE = "WeightedShare"
-BY_USAGE = "UsageBasedAdmissionFairSharing"
-STEP_SIZE = "stepSize"
-INCREMENTAL_SINCE: Release = (0, 13)
 _PROPOSED_ANNOTATIONS = (
     *(annotations.SHARE_PREEMPTION, annotations.MINIMUM, annotations.MAXIMUM),
     *(annotations.TIMEOUT, annotations.THRESHOLD),
@@ -149,7 +154,7 @@ class _Lowering:
             if has_steps:
                 return edits.set_dispatcher(document, INCREMENTAL, step_size=1)
         elif fleet.get("incrementalDispatcherConfig") and not has_steps:
-            self.found[f"{STEP_SIZE}, which needs Kueue 0.19"] = self.in_order
+            self.found["stepSize, which needs Kueue 0.19"] = self.in_order
         else:
             return document
         # All at once is the default, and before 0.13 the field that names it does not exist.

@@ -7,9 +7,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from dispatch.analysis.comparing.review import Review
-from dispatch.analysis.fidelity.versions import PROPOSED
 from dispatch.analysis.fleets.division import unsplit
 from dispatch.models import Comparison, Run
+from dispatch.scenarios.releases import PROPOSED
 from kueueui.queries.fleets import comparison_sections
 
 register = template.Library()

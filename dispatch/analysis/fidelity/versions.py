@@ -4,11 +4,8 @@ import re
 from collections.abc import Mapping
 
 from dispatch.core.site import Site
+from dispatch.scenarios.releases import MODELLED, PROPOSED, Release, release
 from queues.manifests.schema.configuration import INCREMENTAL
-
-Release = tuple[int, ...]
-MODELLED: Release = (0, 19)
-PROPOSED = ("StrictFIFOPerFlavor", "WeightedShare")
 
 _ON_BY_DEFAULT = {
     "AdmissionFairSharing",
@@ -22,10 +19,6 @@ _ON_BY_DEFAULT = {
     "TopologyAwareScheduling",
 }
 _HARMLESS = re.compile("Metric|Visibility|ObjectRetention|TLS|Labels|ManagedBy|Patch")
-
-
-def release(version: str) -> Release:
-    return tuple(int(part) for part in re.findall(r"\d+", version)[:3])
 
 
 def deciding_gates(gates: Mapping[str, bool]) -> list[str]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from math import ceil
 
-from dispatch.analysis.fidelity.versions import release
 from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, named, queue_setting, switch
 from dispatch.analysis.fixes.drafts import Draft
-from dispatch.analysis.run import MODELLED_VERSION, Outcome
+from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import number
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.scenarios import edits
+from dispatch.scenarios.releases import MODELLED_VERSION, STEP_SIZE_SINCE, release
 from queues.manifests.schema.configuration import ALL_AT_ONCE, INCREMENTAL
 
 _FREEABLE = ("Short", "NoRoomOnNodes")
@@ -42,7 +42,7 @@ def dispatcher(cluster: str, name: str, step_size: int | None = None) -> Change:
 def can_step(outcome: Outcome) -> bool:
     """Whether this Kueue has the incremental dispatcher's stepSize."""
     settings = edits.settings_in(edits.configuration_of(outcome.simulation.home.objects))
-    return edits.api_version(settings) == "v1beta2" and release(outcome.version or MODELLED_VERSION) >= (0, 19)
+    return edits.api_version(settings) == "v1beta2" and release(outcome.version or MODELLED_VERSION) >= STEP_SIZE_SINCE
 
 
 def clear_the_way(spot: Spot) -> Iterator[Changes]:

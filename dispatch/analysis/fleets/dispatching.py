@@ -8,7 +8,6 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from dispatch.analysis.fidelity.proposals import nearest
 from dispatch.analysis.metrics.summary import dispatched, real_capacity, runs_pods, scarce_resource, was_wasted
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amount, counted, duration, joined, noun, number
@@ -18,6 +17,7 @@ from dispatch.core.fleet.dispatchers import Dispatcher
 from dispatch.core.fleet.dispatchers.registry import dispatcher_name
 from dispatch.core.fleet.multikueue import Fleet
 from dispatch.core.fleet.offers import Offer, Worker
+from dispatch.scenarios.releases import nearest
 from queues.manifests.quantities import is_bytes, units_per_whole
 
 

@@ -8,7 +8,7 @@ from typing import cast
 from dispatch.analysis.units import resource_order
 from dispatch.scenarios import edits
 from dispatch.scenarios.presets.base import Preset, Study
-from dispatch.scenarios.proposals import PER_FLAVOR
+from dispatch.scenarios.releases import PER_FLAVOR
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.quantities import parse_quantity, to_quantity, to_units

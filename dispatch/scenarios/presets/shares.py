@@ -7,7 +7,8 @@ from typing import cast
 
 from dispatch.scenarios import edits
 from dispatch.scenarios.presets.base import Preset, Study
-from dispatch.scenarios.proposals import BY_USAGE, WEIGHTED_SHARE, configuration_of, with_usage_sharing
+from dispatch.scenarios.proposals import configuration_of, with_usage_sharing
+from dispatch.scenarios.releases import BY_USAGE, WEIGHTED_SHARE
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.schema.annotations import SHARE_PREEMPTION

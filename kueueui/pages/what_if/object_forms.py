@@ -8,19 +8,13 @@ from django import forms
 
 from dispatch.scenarios import edits
 from dispatch.scenarios.drafting import Drafting
-from dispatch.scenarios.proposals import (
-    BY_USAGE,
-    PER_FLAVOR,
-    WEIGHTED_SHARE,
-    configuration_of,
-    with_usage_sharing,
-)
+from dispatch.scenarios.proposals import configuration_of, with_usage_sharing
+from dispatch.scenarios.releases import BY_USAGE, PER_FLAVOR, PROPOSED, WEIGHTED_SHARE
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.quantities import parse_duration, parse_quantity
 from queues.manifests.schema import annotations, kueue
 from queues.manifests.schema.configuration import ALL_AT_ONCE, DYNAMIC_WEIGHT, INCREMENTAL, ORDERED
 
-_PROPOSED = (PER_FLAVOR, WEIGHTED_SHARE)
 _NO_SHARING = "NoAdmissionFairSharing"
 _MOST_TEAMS = 500  # Django takes 1,000 fields in a request
 _QUOTA_FIELDS: tuple[edits.QuotaField, ...] = get_args(edits.QuotaField)
@@ -42,7 +36,7 @@ class ParsedField(forms.CharField):
 
 
 def choice(values: Iterable[str], **options: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(choices=[(each, each + " (proposed)" * (each in _PROPOSED)) for each in values], **options)
+    return forms.ChoiceField(choices=[(each, each + " (proposed)" * (each in PROPOSED)) for each in values], **options)
 
 
 class EditForm(forms.Form):

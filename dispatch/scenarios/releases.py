@@ -1,17 +1,32 @@
-"""For each strategy that Kueue does not ship: the nearest configuration that a given release accepts."""
+"""What each release of Kueue accepts, and its nearest configuration to each strategy that it does not ship."""
 
-from dispatch.analysis.fidelity.versions import MODELLED, Release, release
+import re
+
 from queues.manifests.schema.configuration import ORDERED
 
-STEP_SIZE_SINCE: Release = (0, 19)
+Release = tuple[int, ...]
+
+MODELLED_VERSION = "0.19.2"
+MODELLED: Release = (0, 19)
+INCREMENTAL_SINCE: Release = (0, 13)
 USAGE_SHARING_SINCE: Release = (0, 15)
+STEP_SIZE_SINCE: Release = (0, 19)
+
+BY_USAGE = "UsageBasedAdmissionFairSharing"
+PER_FLAVOR = "StrictFIFOPerFlavor"
+WEIGHTED_SHARE = "WeightedShare"
+PROPOSED = (PER_FLAVOR, WEIGHTED_SHARE)
+
+
+def release(version: str) -> Release:
+    return tuple(int(part) for part in re.findall(r"\d+", version)[:3])
 
 
 def in_place_of(strategy: str, theirs: Release) -> str:
     """`strategy` is a queueing strategy, an admission mode or a dispatcher's name."""
-    if strategy == "StrictFIFOPerFlavor":
+    if strategy == PER_FLAVOR:
         return "BestEffortFIFO, or one ClusterQueue per flavor in a cohort"
-    if strategy == "WeightedShare":
+    if strategy == WEIGHTED_SHARE:
         if theirs < USAGE_SHARING_SINCE:
             return "the queue as it is, or one for each team in a cohort; admission fair sharing is on only from 0.15"
         return "UsageBasedAdmissionFairSharing with the same weights"

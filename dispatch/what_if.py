@@ -15,8 +15,9 @@ from dispatch.runs import new_run, options_for, ready_like
 from dispatch.scenarios import presets
 from dispatch.scenarios.changes import ObjectChange, events, object_changes
 from dispatch.scenarios.deletions import PRUNED_KINDS
-from dispatch.scenarios.editing import Frame, apply_scenario
+from dispatch.scenarios.editing import apply_scenario
 from dispatch.scenarios.export import Export, export
+from dispatch.scenarios.frame import Frame
 from dispatch.scenarios.offers import Offer
 from dispatch.scenarios.proposals import Proposal, nearest_deployable
 from dispatch.snapshots import baseline

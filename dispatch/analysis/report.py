@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from dispatch.analysis.explaining.livelock import describe_loop
 from dispatch.analysis.fidelity.agreement import agreement
 from dispatch.analysis.fidelity.caveats import caveats, mostly_guessed, runtime_sources
 from dispatch.analysis.findings import findings
 from dispatch.analysis.fleets.division import stages
 from dispatch.analysis.fleets.views import views_of
+from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.metrics.summary import preferred_workers, summary
 from dispatch.analysis.result import result_json
 from dispatch.analysis.run import Outcome, collector_paused

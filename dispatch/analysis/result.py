@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec import Raw, Struct
 
-from dispatch.analysis.explaining.livelock import describe_loop
 from dispatch.analysis.fidelity.caveats import caveats, runtime_sources
+from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.run import Outcome, collector_paused
 from dispatch.core.admission.lines import in_order
 from dispatch.core.admission.plans import Grant

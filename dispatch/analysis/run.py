@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
-from dispatch.analysis.explaining.reasons import Reasons
+from dispatch.analysis.reasons import Reasons
 from dispatch.analysis.runtimes import Runtimes
 from dispatch.core.admission.workload import ABSENT, Workload
 from dispatch.core.clock import Mode, Settings
 from dispatch.core.simulation import Simulation
 from dispatch.core.site import Site
 from dispatch.scenarios.arrivals import Arrivals, assume_arrivals
-from dispatch.scenarios.editing import Edited, Frame, apply_scenario
+from dispatch.scenarios.editing import apply_scenario
+from dispatch.scenarios.frame import Edited, Frame
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.kinds import JOB_KINDS, KIND_NAMES

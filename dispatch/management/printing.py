@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from django.core.management.base import OutputWrapper
 
-from dispatch.analysis.explaining.livelock import describe_loop
 from dispatch.analysis.fidelity.agreement import agreement
 from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.fleets.division import Stages, split, stages
 from dispatch.analysis.fleets.views import text_tables, views_of
+from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.metrics.quota import standings
 from dispatch.analysis.metrics.summary import scarce_resource, summary, takes_part, wait_of
 from dispatch.analysis.result import positions, queue_name, timestamp, where_it_ran

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from dispatch.scenarios import edits
-from dispatch.scenarios.editing import Frame, apply_scenario
+from dispatch.scenarios.editing import apply_scenario
+from dispatch.scenarios.frame import Frame
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.reading import from_documents

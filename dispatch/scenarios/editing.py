@@ -1,47 +1,13 @@
 """Applying a scenario to a snapshot: its manifests as a GitOps sync would, then its Scenario documents."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
-from dispatch.core.clock import Mode
-from dispatch.core.simulation import Change
-from dispatch.scenarios.arrivals import Arrivals
 from dispatch.scenarios.clusters import Clusters
+from dispatch.scenarios.frame import Edited, Frame
 from dispatch.scenarios.inert import idle_policies, inert_changes
 from queues.manifests.decoding import Manifest
-from queues.manifests.dump import Dump, Objects
-
-
-class Frame(NamedTuple):
-    """The run that a scenario is applied for."""
-
-    mode: Mode = "now"
-    start: int = 0  # seconds since 1970, from which an edit's `at` counts
-    arrivals: Arrivals | None = None
-    configuration_only: bool = False  # the dump lacks its work and Nodes, so edits to those are passed over
-
-
-@dataclass
-class Edited:
-    """What a run is given. The snapshot's own objects are shared, never changed."""
-
-    clusters: dict[str, Objects]
-    changes: list[Change] = field(default_factory=list)
-    check_delay: int = 0
-    startup_delay: int = 0
-    rebalance: bool = False
-    arrivals: Arrivals = field(default_factory=Arrivals)
-    notes: list[tuple[str, str]] = field(default_factory=list)  # caveats: a code and a message
-
-    @property
-    def assumed(self) -> Collection[tuple[str, str]]:
-        """Workloads that stand for work to come, by namespace and name."""
-        return self.arrivals.runtimes.keys()
-
-    @property
-    def arrivals_end(self) -> int | None:
-        return self.arrivals.seconds or None
+from queues.manifests.dump import Dump
 
 
 def apply_scenario(dump: Dump, scenario: Sequence[Manifest], frame: Frame = Frame()) -> Edited:  # noqa: B008 (immutable)
@@ -53,7 +19,7 @@ def apply_scenario(dump: Dump, scenario: Sequence[Manifest], frame: Frame = Fram
             clusters.writable(name).extend(workloads)
     documents = [manifest for manifest in scenario if manifest.kind == "Scenario"]
     if documents:
-        from dispatch.scenarios.timeline import Timeline
+        from dispatch.scenarios.timeline import Timeline  # most runs have none, and start sooner without it
 
         timeline = Timeline(clusters, documents, frame, edited)
         timeline.add_clusters()

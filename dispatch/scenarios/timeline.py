@@ -12,7 +12,7 @@ from dispatch.core.simulation import Change
 from dispatch.scenarios import capacity
 from dispatch.scenarios.clusters import Clusters, altered
 from dispatch.scenarios.deletions import PRUNED_KINDS, delete_object
-from dispatch.scenarios.editing import Edited, Frame
+from dispatch.scenarios.frame import Edited, Frame
 from dispatch.scenarios.load import Load, moment
 from queues.manifests.decoding import Manifest
 from queues.manifests.errors import InputError, refuse_unless

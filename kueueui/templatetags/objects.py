@@ -6,7 +6,7 @@ from django import template
 
 from dispatch.analysis import units
 from dispatch.analysis.explaining.holders import share_text
-from dispatch.analysis.explaining.reasons import FlavorReason
+from dispatch.analysis.reasons import FlavorReason
 from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
 from kueueui.charts.positions import WHY_COLORS
 from kueueui.links import Links

@@ -3,7 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from dispatch.analysis.fleets.karmada import caveats, fragmentation, moves
+from dispatch.analysis.fidelity.karmada import caveats
+from dispatch.analysis.metrics.karmada import fragmentation, moves
 from dispatch.core.fleet.karmada import schedule
 from dispatch.core.fleet.karmada.division import apportion, ties_descend
 from tests.builders import GPU, dump_of, kube, when

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dispatch.analysis.advisor.candidates import Holdings
 from dispatch.analysis.advisor.moves import Plan, net_shifts
 from dispatch.analysis.fixes.changes import located
-from dispatch.analysis.fixes.hardware import accounts_by_pair, allocatable, deciding, nodes_of, runs_here
+from dispatch.analysis.hardware import accounts_by_pair, allocatable, deciding, nodes_of, runs_here
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amounts
 from queues.manifests.schema.kubernetes import Node

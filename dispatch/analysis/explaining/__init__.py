@@ -1,1 +1,1 @@
-"""Why things stand as they do, in words."""
+"""Why things stand as they do, in words, from a run's stored tables."""

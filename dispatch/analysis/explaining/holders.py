@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 import polars as pl
 
-from dispatch.analysis.explaining.reasons import Reason
+from dispatch.analysis.reasons import Reason
 from dispatch.analysis.tables import Tables, frame
 from dispatch.analysis.units import resource_order
 from dispatch.core.admission.evidence import FlavorVerdict

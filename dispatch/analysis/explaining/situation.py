@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from dispatch.analysis.explaining.reasons import Reason
+from dispatch.analysis.reasons import Reason
 from dispatch.analysis.tables import Tables, inventory
 from dispatch.analysis.units import amount, counted, duration, figure, joined, noun, resource_order
 from dispatch.core.admission.evidence import FlavorVerdict

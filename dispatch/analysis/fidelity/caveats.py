@@ -73,7 +73,7 @@ def caveats(outcome: Outcome) -> list[Caveat]:
             Caveat("KindNotModelled", f"{joined(skipped)} was skipped: such jobs count only through their Workloads.")
         )
     if outcome.placements:
-        from dispatch.analysis.fleets import karmada
+        from dispatch.analysis.fidelity import karmada
 
         home = outcome.edited.clusters[outcome.dump.home_name]
         found += [Caveat(code, message, "placement") for code, message in karmada.caveats(home, outcome.placements)]

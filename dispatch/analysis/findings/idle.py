@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dispatch.analysis.findings.finding import Scene, Seen, lead_resource, leading, wait
 from dispatch.analysis.fixes import policies, quota
-from dispatch.analysis.fixes.hardware import accounts_by_pair, runs_here
+from dispatch.analysis.hardware import accounts_by_pair, runs_here
 from dispatch.analysis.units import amount, amounts, figure, joined
 from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
 from dispatch.core.admission.lines import by_rank

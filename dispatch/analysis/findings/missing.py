@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from dispatch.analysis.explaining.reasons import obstacle_text
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes.repairs import flavor_repair, open_to_all, repair
+from dispatch.analysis.reasons import obstacle_text
 from dispatch.analysis.units import joined
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.workload import Workload

@@ -5,7 +5,7 @@ from functools import cache
 
 from dispatch.analysis.findings.finding import AUTOSCALED, Scene, Seen, leading, total, wait
 from dispatch.analysis.fixes import jobs, nodes, policies
-from dispatch.analysis.fixes.hardware import allocatable, has_known_nodes, nodes_of
+from dispatch.analysis.hardware import allocatable, has_known_nodes, nodes_of
 from dispatch.analysis.units import amounts, counted, joined
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.queues import Flavor

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from dispatch.analysis.explaining.livelock import describe_loop
 from dispatch.analysis.fidelity.caveats import mostly_guessed, runtime_sources
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes import policies
 from dispatch.analysis.fixes.changes import Change, Effort, named, queue_setting, switch
+from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.units import counted, duration, joined
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import Admission, Workload

@@ -6,7 +6,8 @@ from functools import partial
 from dispatch.analysis.findings.finding import AUTOSCALED, Scene, Seen
 from dispatch.analysis.fixes.changes import Effort, located, switch
 from dispatch.analysis.fixes.drafts import Draft
-from dispatch.analysis.fixes.hardware import (
+from dispatch.analysis.fixes.quota import shift
+from dispatch.analysis.hardware import (
     accounts_by_pair,
     allocatable,
     deciding,
@@ -15,7 +16,6 @@ from dispatch.analysis.fixes.hardware import (
     nodes_of,
     runs_here,
 )
-from dispatch.analysis.fixes.quota import shift
 from dispatch.analysis.units import amount, counted, figure, is_accelerator, joined, resource_order
 from dispatch.core.admission.quota import Account, Pair
 from dispatch.core.site import Site

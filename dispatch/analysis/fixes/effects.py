@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from dispatch.analysis.fixes.changes import Changes, Effort, suggestion_of
 from dispatch.analysis.fixes.drafts import Suggestion
-from dispatch.analysis.fixes.hardware import accounts_by_pair, allocatable, nodes_of
 from dispatch.analysis.fixes.search import Fixer
+from dispatch.analysis.hardware import accounts_by_pair, allocatable, nodes_of
 from dispatch.analysis.metrics.summary import is_stranded, wait_of
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amounts, duration, joined

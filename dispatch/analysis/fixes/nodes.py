@@ -6,7 +6,7 @@ from functools import partial
 
 from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, located, switch
 from dispatch.analysis.fixes.drafts import Draft
-from dispatch.analysis.fixes.hardware import nodes_of
+from dispatch.analysis.hardware import nodes_of
 from dispatch.analysis.units import counted, joined
 from dispatch.core.admission.evidence import FlavorVerdict
 from dispatch.core.admission.queues import Flavor

@@ -5,7 +5,7 @@ from functools import partial
 
 from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, located, named, switch
 from dispatch.analysis.fixes.drafts import Draft
-from dispatch.analysis.fixes.hardware import accounts_by_pair, kind_of, runs_here, unused
+from dispatch.analysis.hardware import accounts_by_pair, kind_of, runs_here, unused
 from dispatch.analysis.units import joined
 from dispatch.core.admission.eligibility import unsuited
 from dispatch.core.admission.evidence import Shortfall

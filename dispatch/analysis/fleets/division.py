@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from dispatch.analysis.fleets.karmada import fragmentation, moves, running
+from dispatch.analysis.metrics.karmada import fragmentation, moves, running
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amount, counted, figure, joined
 from dispatch.core.fleet.karmada import Placement, schedule

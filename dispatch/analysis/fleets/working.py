@@ -5,9 +5,10 @@ from dataclasses import replace
 import msgspec
 from msgspec import Struct
 
+from dispatch.analysis.fidelity.karmada import hidden_by_models
 from dispatch.analysis.fleets.division import STRATEGIES, disturbed
-from dispatch.analysis.fleets.karmada import hidden_by_models, running
 from dispatch.analysis.fleets.views import TextTable
+from dispatch.analysis.metrics.karmada import running
 from dispatch.analysis.units import amounts, counted, joined
 from dispatch.core.fleet.karmada import ClusterWorking, Placement, Trigger
 from dispatch.core.fleet.karmada.bindings import Demand

@@ -210,7 +210,7 @@ def summary(outcome: Outcome) -> Summary:
     won = dispatched(outcome)
     placements = outcome.placements
     if placements:
-        from dispatch.analysis.fleets.karmada import moves
+        from dispatch.analysis.metrics.karmada import moves
     return Summary(
         mode=outcome.options.mode,
         start=outcome.start,

@@ -6,8 +6,8 @@ import msgspec
 import polars as pl
 
 from dispatch.analysis.fleets.division import STRATEGIES, Stages, disturbed, objects_of, outcome_split, split
-from dispatch.analysis.fleets.karmada import running
 from dispatch.analysis.fleets.working import Working, working
+from dispatch.analysis.metrics.karmada import running
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.tables import Tables, frame
 from dispatch.core.fleet.karmada.bindings import demands

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from dispatch.analysis.explaining.reasons import obstacle_text
 from dispatch.analysis.metrics.quota import standings
 from dispatch.analysis.metrics.summary import prices
+from dispatch.analysis.reasons import obstacle_text
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.tables import frame
 from dispatch.core.admission.queues import ClusterQueue

@@ -6,12 +6,12 @@ import msgspec
 from msgspec import structs
 
 from dispatch.analysis import questions
-from dispatch.analysis.explaining.reasons import Reason
 from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.fixes.effects import consequences
 from dispatch.analysis.fixes.question import Fixes, HowToAdmit
 from dispatch.analysis.forecast import wording
 from dispatch.analysis.forecast.starts import forecast
+from dispatch.analysis.reasons import Reason
 from dispatch.analysis.run import Outcome, RunOptions
 from dispatch.analysis.units import amount
 from dispatch.core.admission.workload import PENDING, RESERVED, Workload

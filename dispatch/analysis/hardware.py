@@ -61,3 +61,13 @@ def accounts_by_pair(site: Site, whole: Site | None = None) -> dict[Pair, list[A
 def unused(account: Account) -> int:
     """The part of a holder's own quota that it does not use itself. Others may have borrowed it."""
     return max(0, min(account.nominal, account.total - account.used))
+
+
+def lacking_labels(site: Site, flavor: Flavor) -> dict[str, list[str]]:
+    """By level of the flavor's Topology: its Nodes that lack that label."""
+    nodes = nodes_of(site, flavor) if flavor.levels else []
+    lacking = {
+        level: [each.metadata.name for each in nodes if level not in each.metadata.labels]
+        for level in flavor.levels or ()
+    }
+    return {level: names for level, names in lacking.items() if names}

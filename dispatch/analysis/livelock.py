@@ -15,8 +15,13 @@ class Loop(Struct):
     message: str
 
 
+def lost_in(livelock: Livelock) -> list[Admission]:
+    """The later half of each workload's evictions, by when the loop has set in."""
+    return [admission for admissions in livelock.evictions.values() for admission in admissions[len(admissions) // 2 :]]
+
+
 def describe_loop(livelock: Livelock) -> Loop:
-    lost = [admission for admissions in livelock.evictions.values() for admission in admissions[len(admissions) // 2 :]]
+    lost = lost_in(livelock)
     victims = sorted({admission.workload.key for admission in lost})
     preemptors = sorted({admission.preempted_by.key for admission in lost if admission.preempted_by})
     settings = sorted({setting for admission in lost for setting in _settings(admission)})

@@ -2,14 +2,14 @@
 
 from msgspec import Struct, field
 
+from dispatch.analysis.hardware import lacking_labels, nodes_of
 from dispatch.analysis.units import amount, amounts, counted, duration, figure, joined, resource_order
 from dispatch.core.admission.demand import Obstacle
 from dispatch.core.admission.evidence import FlavorVerdict, NodeRoom, Shortfall
 from dispatch.core.admission.queues import ClusterQueue
-from dispatch.core.building.nodes import labelled_for
+from dispatch.core.admission.workload import Workload
 from dispatch.core.causes import Cause, Causes
 from dispatch.core.simulation import Simulation
-from queues.manifests.schema.kubernetes import Node
 
 
 class FlavorReason(Struct, rename="camel"):
@@ -102,6 +102,8 @@ _NO_PREEMPTION = {
     "NotEnough": "what it may preempt would not free enough",
     "FairShare": "fair sharing does not let it take that much from the other queues",
 }
+_OPENING_WORDS = ("it", "on", "the", "needs", "quota", "no", "one", "even", "with", "there")
+_NOT_QUEUED_THERE = ("WorkerUnknown", "WorkerDisconnected", "NotNominated", "CopyUnderWay")
 _LIMITS = {
     "nominalQuota": "the nominal quota of {0}",
     "borrowingLimit": "the borrowing limit of {0}",
@@ -125,6 +127,9 @@ class Reasons:
         self.causes = Causes(simulation)
         self._worded: dict[Cause, Reason] = {}
         self._unlabelled: dict[tuple[str, str], str] = {}
+
+    def of(self, workload: Workload) -> Reason:
+        return self.word(self.causes.of(workload))
 
     def word(self, cause: Cause) -> Reason:
         if cause not in self._worded:
@@ -256,25 +261,17 @@ class Reasons:
         if key not in self._unlabelled:
             site = self.simulation.sites[queue.rules.cluster]
             flavor = site.cluster.flavors[flavor_name]
-            nodes = [node for node in site.objects.named(Node).values() if labelled_for(flavor, node)]
-            lacking = {
-                level: [n.metadata.name for n in nodes if level not in n.metadata.labels]
-                for level in flavor.levels or ()
-            }
             parts = [
                 f"{joined(names)} {'lacks' if len(names) == 1 else 'lack'} the label {level}"
-                for level, names in lacking.items()
-                if names
+                for level, names in lacking_labels(site, flavor).items()
             ]
-            self._unlabelled[key] = "; ".join(parts) if nodes else "none has the flavor's nodeLabels"
+            self._unlabelled[key] = "; ".join(parts) if nodes_of(site, flavor) else "none has the flavor's nodeLabels"
         return self._unlabelled[key]
 
     def _awaiting_worker(self, obstacle: Obstacle, reason: Reason) -> str:
         by_code: dict[str, list[str]] = {}
         for name, each in reason.workers.items():
-            by_code.setdefault(
-                each.code if each.code in _PLAIN and each.code.startswith(("Worker", "Not", "Copy")) else "", []
-            ).append(name)
+            by_code.setdefault(each.code if each.code in _NOT_QUEUED_THERE else "", []).append(name)
         if not reason.workers:
             return (
                 f"It holds manager quota, but MultiKueueConfig {obstacle.subject or 'of its check'} is not in the dump."
@@ -324,16 +321,5 @@ def _shortfall(each: Shortfall) -> str:
 
 def _sentence(clause: str) -> str:
     """Only our own words are capitalised, never a name."""
-    ours = clause.split(" ", 1)[0].rstrip(",") in (
-        "it",
-        "on",
-        "the",
-        "needs",
-        "quota",
-        "no",
-        "one",
-        "even",
-        "with",
-        "there",
-    )
+    ours = clause.split(" ", 1)[0].rstrip(",") in _OPENING_WORDS
     return f"{clause[0].upper() if ours else clause[0]}{clause[1:]}."

@@ -129,7 +129,7 @@ def _waiting_rows(outcome: Outcome) -> Iterable[Sequence[object]]:
         waiting, key=lambda pair: (pair[0].name, queue_name(pair[1]) or "", places.get(pair[1], -1))
     ):
         queue = queue_name(each) if site is outcome.simulation.home else f"{site.name}: {queue_name(each)}"
-        why = reasons.word(reasons.causes.of(each)).message
+        why = reasons.of(each).message
         yield (
             queue,
             places.get(each),

@@ -90,8 +90,7 @@ class Scene:
                 self.waiting.setdefault(outcome.reasons.causes.of(workload), []).append(workload)
 
     def why(self, workload: Workload) -> str:
-        reasons = self.outcome.reasons
-        return f"{workload.key}: {reasons.word(reasons.causes.of(workload)).message}"
+        return f"{workload.key}: {self.outcome.reasons.of(workload).message}"
 
     def fix(self, workloads: list[Workload], *tactics: Tactic, most: int = 1) -> Callable[[], Changes]:
         """For the first `most` of these in line, or else for the very first, by the first tactic that has one."""

@@ -29,7 +29,7 @@ def never_fits(scene: Scene) -> Iterator[Seen]:
             alike.setdefault((subject, cause.code), []).extend(workloads)
     for (subject, code), workloads in alike.items():
         first = min(workloads, key=lambda each: each.rank)
-        reason = scene.outcome.reasons.word(scene.outcome.reasons.causes.of(first))
+        reason = scene.outcome.reasons.of(first)
         who = first.key if len(workloads) == 1 else f"{first.key} and {len(workloads) - 1:,} more"
         detail = reason.message.removeprefix("It can never be admitted: ")
         evidence = [f"{name}: {each.message}" for name, each in reason.workers.items()]

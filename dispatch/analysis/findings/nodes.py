@@ -5,7 +5,7 @@ from functools import cache
 
 from dispatch.analysis.findings.finding import AUTOSCALED, Scene, Seen, leading, total, wait
 from dispatch.analysis.fixes import jobs, nodes, policies
-from dispatch.analysis.hardware import allocatable, has_known_nodes, nodes_of
+from dispatch.analysis.hardware import allocatable, has_known_nodes, lacking_labels, nodes_of
 from dispatch.analysis.units import amounts, counted, joined
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.queues import Flavor
@@ -16,7 +16,7 @@ from dispatch.core.admission.workload import PENDING, Workload
 def missing_labels(scene: Scene) -> Iterator[Seen]:
     site = scene.site
     for flavor in list(site.cluster.flavors.values()):
-        if lacking := nodes.lacking_labels(site, flavor):
+        if lacking := lacking_labels(site, flavor):
             names = sorted({name for each in lacking.values() for name in each})
             held = [
                 workload

@@ -7,7 +7,7 @@ from dispatch.analysis.fidelity.caveats import mostly_guessed, runtime_sources
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes import policies
 from dispatch.analysis.fixes.changes import Change, Effort, named, queue_setting, switch
-from dispatch.analysis.livelock import describe_loop
+from dispatch.analysis.livelock import describe_loop, lost_in
 from dispatch.analysis.units import counted, duration, joined
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import Admission, Workload
@@ -85,11 +85,7 @@ def _gentler(lost: list[Admission]) -> list[Change]:
 
 def loop(scene: Scene) -> Iterator[Seen]:
     livelock = scene.outcome.simulation.livelock
-    lost = (
-        [each for admissions in livelock.evictions.values() for each in admissions[len(admissions) // 2 :]]
-        if livelock
-        else []
-    )
+    lost = lost_in(livelock) if livelock else []
     if livelock and lost[0].queue.rules.cluster == scene.site.name:
         described = describe_loop(livelock)
         yield Seen(

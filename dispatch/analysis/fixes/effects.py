@@ -110,7 +110,7 @@ def _falls_back(old: Workload, new: Workload) -> bool:
 
 def _result(outcome: Outcome, workload: Workload, held: Admission) -> str:
     if workload.state == RESERVED:
-        return outcome.reasons.word(outcome.reasons.causes.of(workload)).message
+        return outcome.reasons.of(workload).message
     flavors = joined(dict.fromkeys(account.pair.flavor for account, _ in held.grant.charges))
     worker = f"on {held.queue.rules.cluster} " * (held.workload is not workload)
     return f"It is admitted {worker}{f'with flavor {flavors}' if flavors else 'at once'}."

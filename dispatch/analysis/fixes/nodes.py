@@ -6,25 +6,14 @@ from functools import partial
 
 from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, located, switch
 from dispatch.analysis.fixes.drafts import Draft
-from dispatch.analysis.hardware import nodes_of
+from dispatch.analysis.hardware import lacking_labels, nodes_of
 from dispatch.analysis.units import counted, joined
 from dispatch.core.admission.evidence import FlavorVerdict
-from dispatch.core.admission.queues import Flavor
 from dispatch.core.admission.topology.domains import pods_in
 from dispatch.core.site import Site
 from queues.manifests.schema.kueue import HOSTNAME
 
 _ON_NODES = ("NoRoomOnNodes", "TooLargeForNodes")
-
-
-def lacking_labels(site: Site, flavor: Flavor) -> dict[str, list[str]]:
-    """By level of the flavor's Topology: its Nodes that lack that label."""
-    nodes = nodes_of(site, flavor) if flavor.levels else []
-    lacking = {
-        level: [each.metadata.name for each in nodes if level not in each.metadata.labels]
-        for level in flavor.levels or ()
-    }
-    return {level: names for level, names in lacking.items() if names}
 
 
 def is_unlabelled(site: Site, verdict: FlavorVerdict) -> bool:

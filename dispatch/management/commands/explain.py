@@ -48,7 +48,7 @@ class Command(SuggestingCommand):
         fixer = question.fixer(dump)
         outcome, workload = fixer.base, fixer.workload
         waits = workload.state in (PENDING, RESERVED)
-        reason = outcome.reasons.word(outcome.reasons.causes.of(workload)) if waits else None
+        reason = outcome.reasons.of(workload) if waits else None
         future = forecast(dump, scenario, run, only=[workload.key]) if waits and not replay else None
         start = future.start_of(fixer.site.name, workload.key) if future else None
         if options["format"] == "json":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from queues.manifests.quantities import UNLIMITED, is_bytes
+from queues.manifests.quantities import UNLIMITED, is_bytes, units_per_whole
 
 _BYTE_UNITS = ("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB")
 _TIME_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
@@ -33,9 +33,14 @@ def figure(resource: str, units: float) -> str:
     return f"{number(units / 1024**power)} {_BYTE_UNITS[power]}"
 
 
+def counting_unit(resource: str) -> int:
+    """Kueue's units in what people count by: a GPU, a CPU or a GiB."""
+    return 2**30 if is_bytes(resource) else units_per_whole(resource)
+
+
 def noun(resource: str, *, plural: bool = True) -> str:
     name = "CPU" if resource == "cpu" else _ACCELERATORS.get(resource.rpartition("/")[2])
-    return f"{name}{'s' * plural}" if name else resource
+    return resource if not name else f"{name}s" if plural else name
 
 
 def amount(resource: str, units: float) -> str:
@@ -47,6 +52,11 @@ def amount(resource: str, units: float) -> str:
 def amounts(by_resource: Mapping[str, int], most: int = 3) -> str:
     resources = sorted((name for name, units in by_resource.items() if units), key=resource_order)
     return ", ".join(amount(name, by_resource[name]) for name in resources[:most]) or "nothing"
+
+
+def first_amount(amounts: str) -> str:
+    """`8 GPUs`, of what `amounts` wrote."""
+    return amounts.partition(", ")[0]
 
 
 def duration(seconds: float) -> str:

@@ -6,7 +6,7 @@ import polars as pl
 
 from dispatch.analysis import units
 from kueueui.charts.theme import label
-from queues.manifests.quantities import is_bytes, units_per_whole
+from queues.manifests.quantities import is_bytes
 
 _UNITS = (("days", 86400), ("hours", 3600), ("minutes", 60))
 
@@ -24,9 +24,7 @@ def time_axis(end: int, counted: str = "since the start") -> tuple[int, dict[str
 
 def scale(resource: str) -> tuple[float, str]:
     """What to divide Kueue's units by on an axis, and the axis's title."""
-    if is_bytes(resource):
-        return 2**30, label(f"GiB of {resource}")
-    return units_per_whole(resource), label(units.noun(resource))
+    return units.counting_unit(resource), label(f"GiB of {resource}" if is_bytes(resource) else units.noun(resource))
 
 
 def row_axis(titles: list[str]) -> dict[str, Any]:

@@ -158,7 +158,7 @@ def starts(phase: Phase) -> Figure | None:
             | {"hovertext": [f"{label(side.label)}: starts after {units.duration(time)}" for _, time in own]}
         )
     names = [
-        f"{short(name, 30)} · {label(size.partition(', ')[0])}" for name, size in shown.select("title", "size").rows()
+        f"{short(name, 30)} · {label(units.first_amount(size))}" for name, size in shown.select("title", "size").rows()
     ]
     height = rows_height(len(names), frame=100)
     return figure(traces, height=height, xaxis=xaxis, yaxis=row_axis(names), **_arrivals_mark(phase, seconds, "bottom"))

@@ -90,7 +90,7 @@ def queue_positions(workloads: pl.DataFrame, resource: str, links: Links) -> Fig
 
 def _size(row: dict[str, Any], resource: str) -> str:
     """One that asks for none of the resource shows what it does ask for."""
-    return units.figure(resource, row["amount"]) if row["amount"] else label(row["size"].partition(", ")[0])
+    return units.figure(resource, row["amount"]) if row["amount"] else label(units.first_amount(row["size"]))
 
 
 def _hover(row: dict[str, Any]) -> str:

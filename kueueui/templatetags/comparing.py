@@ -51,11 +51,6 @@ def unbroken(sentence: str) -> str:
     return _DURATION.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), sentence)
 
 
-@register.filter
-def main_amount(size: str) -> str:
-    return size.partition(", ")[0]
-
-
 @register.inclusion_tag("fragments/caveats.html")
 def phase_caveats(phase: Phase, *affects: str) -> dict[str, Any]:
     return {"messages": telling.caveats_of(phase, affects, leave_out="ProposedStrategy")}

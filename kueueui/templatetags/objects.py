@@ -73,11 +73,6 @@ def level_name(label: str) -> str:
 
 
 @register.filter
-def first_amount(size: str) -> str:
-    return size.partition(", ")[0]
-
-
-@register.filter
 def other_amounts(size: str) -> str:
     return size.partition(", ")[2].removesuffix(" memory")
 

@@ -8,6 +8,9 @@ from dispatch.analysis import units
 from dispatch.models import Run
 
 register = template.Library()
+register.filter(units.counted)
+register.filter(units.first_amount)
+register.filter(units.noun)
 
 
 @register.filter
@@ -28,18 +31,8 @@ def amount(value: float | None, resource: str) -> str:
 
 
 @register.filter
-def noun(resource: str) -> str:
-    return units.noun(resource)
-
-
-@register.filter
 def percent(fraction: float | None) -> str:
     return "" if fraction is None else f"{fraction:.0%}"
-
-
-@register.filter
-def counted(count: int, singular: str) -> str:
-    return units.counted(count, singular)
 
 
 @register.inclusion_tag("fragments/caveats.html")

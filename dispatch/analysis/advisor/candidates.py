@@ -9,10 +9,10 @@ from dispatch.analysis.advisor.moves import Lever, Move, Plan, Quota, Setting, S
 from dispatch.analysis.advisor.trials import Load, Place
 from dispatch.analysis.fixes.policies import can_step
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import resource_order
+from dispatch.analysis.units import counting_unit, resource_order
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.site import Site
-from queues.manifests.quantities import UNLIMITED, is_bytes, units_per_whole
+from queues.manifests.quantities import UNLIMITED
 from queues.manifests.schema.configuration import ALL_AT_ONCE, INCREMENTAL, Configuration
 
 _NEW_COHORT = "shared"
@@ -119,10 +119,12 @@ class Holdings:
 
     def _held(self, place: Place) -> int:
         """In whole GPUs or CPUs."""
-        return self.quotas[place][self._lead(place)] // _grain(self._lead(place))
+        return self.quotas[place][self._lead(place)] // counting_unit(self._lead(place))
 
     def waited(self) -> dict[Place, float]:
-        return {place: load.waited / _grain(self._lead(place)) for place, load in self.loads.items() if load.waited}
+        return {
+            place: load.waited / counting_unit(self._lead(place)) for place, load in self.loads.items() if load.waited
+        }
 
     def total(self) -> int:
         return sum(map(self._held, self.quotas))
@@ -133,7 +135,7 @@ class Holdings:
         for place in self.quotas:
             pools.setdefault((place[0], place[2], self._lead(place), place in self.virtual), []).append(place)
         waited = self.waited()
-        demand = {place: load.ran / _grain(self._lead(place)) for place, load in self.loads.items()}
+        demand = {place: load.ran / counting_unit(self._lead(place)) for place, load in self.loads.items()}
         # Waiting counts for as much as running in the second, which leans toward the queues that suffer.
         scale = sum(demand.values()) / (sum(waited.values()) or 1) or 1
         leaning = {place: units + scale * waited.get(place, 0) for place, units in demand.items()}
@@ -164,7 +166,7 @@ class Holdings:
     def _transfer(self, donor: Place, receiver: Place, whole: int) -> Iterator[Shift]:
         for resource, units in self.quotas[donor].items():
             by = units * whole // self._held(donor)
-            by = whole * _grain(resource) if resource == self._lead(donor) else by - by % _grain(resource)
+            by = whole * counting_unit(resource) if resource == self._lead(donor) else by - by % counting_unit(resource)
             if by and resource in self.quotas[receiver]:
                 yield from (Shift(*donor, resource, -by), Shift(*receiver, resource, by))
 
@@ -178,14 +180,10 @@ class Holdings:
                 ratio = max(
                     (each.get(resource, 0) / each[lead] for each in mixes if each.get(lead)), default=resource == lead
                 )
-                grain = _grain(resource)
-                if by := ceil(round(ratio * whole * _grain(lead) / grain, 6)) * grain:
+                grain = counting_unit(resource)
+                if by := ceil(round(ratio * whole * counting_unit(lead) / grain, 6)) * grain:
                     shifts.append(Shift(*place, resource, min(by, UNLIMITED >> 4)))
         return Quota(tuple(shifts), extra=True)
-
-
-def _grain(resource: str) -> int:
-    return 2**30 if is_bytes(resource) else units_per_whole(resource)
 
 
 def apportion(units: int, weights: Mapping[Place, float]) -> dict[Place, int]:

@@ -12,7 +12,7 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.fleets.division import Stage
 from dispatch.analysis.tables import series
-from dispatch.analysis.units import amount, counted, duration, figure, joined, noun
+from dispatch.analysis.units import amount, counted, duration, figure, first_amount, joined, noun
 from dispatch.core.admission.workload import PENDING
 
 MUCH = 0.2  # of a figure
@@ -258,7 +258,7 @@ def _of_kind(phase: Phase, side: Side, kind: str) -> pl.DataFrame:
 
 
 def _names(rows: pl.DataFrame) -> str:
-    first = f"{rows['name'][0]} ({rows['size'][0].partition(', ')[0]})"
+    first = f"{rows['name'][0]} ({first_amount(rows['size'][0])})"
     return first if rows.height == 1 else f"{first} and {counted(rows.height - 1, 'other')}"
 
 

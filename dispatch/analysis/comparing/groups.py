@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from dispatch.analysis.comparing.sides import KEY, Side
-from dispatch.analysis.units import amount
+from dispatch.analysis.units import amount, counting_unit
 from dispatch.core.admission.workload import PENDING, RESERVED, RUNNING
-from queues.manifests.quantities import is_bytes, units_per_whole
 
 GROUPINGS = {"team": "Team", "priority": "Priority", "size": "Job size"}
 MOST_SIZES = 8
@@ -76,7 +75,7 @@ def _grouped(rows: pl.DataFrame, grouping: str, resource: str) -> pl.DataFrame:
         return rows.with_columns(group=team, order=0)
     size, prefix = pl.col("amount"), ""
     if rows["amount"].n_unique() > MOST_SIZES:
-        whole = 2**30 if is_bytes(resource) else units_per_whole(resource)
+        whole = counting_unit(resource)
         power = (size / whole).clip(1).log(2).round(9).ceil()
         size, prefix = pl.when(size > 0).then(2**power * whole).otherwise(0), "up to "
     rows = rows.with_columns(order=size)

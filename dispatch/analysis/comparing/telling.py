@@ -13,7 +13,7 @@ from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import KEY
 from dispatch.analysis.fleets.views import text_tables
 from dispatch.analysis.markdown import escaped
-from dispatch.analysis.units import duration, joined
+from dispatch.analysis.units import duration, first_amount, joined
 
 AT_ONCE, OVER_TIME = "The moment it is applied", "Over time"
 ASK_FOR_RUNTIME = "The dump does not say how long most workloads run, so start times and waits are not shown."
@@ -160,7 +160,7 @@ def sections(review: Review) -> Iterator[Section]:
         rows = [
             [
                 f"{key['namespace']}/{key['name']}",
-                key["size"].partition(", ")[0],
+                first_amount(key["size"]),
                 *(_fate_text(phase, f) for f in fates),
             ]
             for key, fates in zip(shown.to_dicts(), phase.fates_of(shown), strict=True)

@@ -12,11 +12,12 @@ from dispatch.analysis.fixes.changes import Change, Changes, Remedy, drafted, ob
 from dispatch.analysis.fixes.parts import Parts, Trees, can_narrow
 from dispatch.analysis.fixes.repairs import repair
 from dispatch.analysis.run import Outcome, RunOptions, simulate
+from dispatch.analysis.units import counting_unit
 from dispatch.core.admission.workload import FINISHED, PENDING, RESERVED, RUNNING, Workload
 from dispatch.core.site import Site
 from queues.manifests.decoding import Manifest
 from queues.manifests.errors import InputError
-from queues.manifests.quantities import is_bytes, units_per_whole
+from queues.manifests.quantities import is_bytes
 from queues.manifests.reading import from_documents
 
 Tactic = tuple[Remedy, ...]
@@ -46,7 +47,7 @@ _MOST_OPENINGS = 2
 _MOST_STEPS = 24
 # Those ahead in the queue take what is added. After this many steps there are evidently many, and amounts double.
 _PATIENT_STEPS = 6
-_MIB, _GIB = 2**20, 2**30
+_MIB = 2**20
 
 
 def find_in(outcome: Outcome, cluster: str, key: str) -> Workload:
@@ -201,7 +202,7 @@ class Fixer:
 
 def _grains(change: Change) -> tuple[int, int]:
     """The amount that people count in, and the least that is told apart."""
-    return (_GIB, _MIB) if is_bytes(change.resource) else (units_per_whole(change.resource), 1)
+    return counting_unit(change.resource), _MIB if is_bytes(change.resource) else 1
 
 
 def _signature(changes: Changes) -> Hashable:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dispatch.analysis.metrics.summary import dispatched, real_capacity, runs_pods, scarce_resource, was_wasted
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amount, counted, duration, joined, noun, number
+from dispatch.analysis.units import amount, counted, counting_unit, duration, joined, noun, number
 from dispatch.core.admission.plans import Grant
 from dispatch.core.admission.workload import PENDING, RESERVED, Admission, Workload
 from dispatch.core.fleet.dispatchers import Dispatcher
@@ -18,7 +18,7 @@ from dispatch.core.fleet.dispatchers.registry import dispatcher_name
 from dispatch.core.fleet.multikueue import Fleet
 from dispatch.core.fleet.offers import Offer, Worker
 from dispatch.scenarios.releases import nearest
-from queues.manifests.quantities import is_bytes, units_per_whole
+from queues.manifests.quantities import is_bytes
 
 
 class Dispatch(Struct, rename="camel"):
@@ -110,8 +110,8 @@ class FleetFigures(Struct, rename="camel"):
 
 def hours(resource: str, unit_hours: float) -> str:
     """`12.5 GPU-hours`."""
-    whole, unit = (2**30, "GiB") if is_bytes(resource) else (units_per_whole(resource), noun(resource, plural=False))
-    return f"{number(unit_hours / whole)} {unit}-hours"
+    unit = "GiB" if is_bytes(resource) else noun(resource, plural=False)
+    return f"{number(unit_hours / counting_unit(resource))} {unit}-hours"
 
 
 def held_for(admission: Admission, end: int) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import resource_order
+from dispatch.analysis.units import counting_unit, resource_order
 from dispatch.core.admission.plans import Grant
 from dispatch.core.admission.workload import (
     FINISHED,
@@ -22,11 +22,9 @@ from dispatch.core.admission.workload import (
 )
 from dispatch.core.fleet.offers import Offer
 from dispatch.core.site import Site
-from queues.manifests.quantities import NANO, UNLIMITED, is_bytes, parse_amounts, units_per_whole
+from queues.manifests.quantities import NANO, UNLIMITED, parse_amounts, units_per_whole
 from queues.manifests.schema.annotations import PRICE
 from queues.manifests.schema.kueue import ResourceFlavor
-
-_GIB = 1 << 30
 
 
 class Waits(Struct, rename="camel"):
@@ -155,7 +153,7 @@ def real_capacity(site: Site, resource: str) -> int:
 def prices(site: Site) -> dict[tuple[str, str], float]:
     """By flavor and resource: per hour and per one of Kueue's units. People price bytes by the GiB."""
     return {
-        (name, resource): nanos / NANO / (_GIB if is_bytes(resource) else units_per_whole(resource))
+        (name, resource): nanos / NANO / counting_unit(resource)
         for name, flavor in site.objects.named(ResourceFlavor).items()
         if PRICE in flavor.metadata.annotations
         for resource, nanos in parse_amounts(flavor.metadata.annotations[PRICE]).items()

@@ -66,9 +66,14 @@ class Outcome:
         """In seconds since the start."""
         return self.simulation.clock.now
 
+    @property
+    def home(self) -> Objects:
+        """Of the manager, or of the only cluster, as the scenario leaves them."""
+        return self.edited.clusters[self.dump.home_name]
+
     @cached_property
     def version(self) -> str | None:
-        controllers = self.edited.clusters[self.dump.home_name].all(Controller)
+        controllers = self.home.all(Controller)
         return (self.options.version or "").removeprefix("v") or (controllers and controllers[0].release) or None
 
     def workloads(self) -> Iterator[tuple[Site, Workload]]:
@@ -85,7 +90,7 @@ class Outcome:
     @cached_property
     def placements(self) -> "list[Placement]":
         """Karmada's."""
-        after = self.edited.clusters[self.dump.home_name]
+        after = self.home
         if not any(KIND_NAMES.get(kind) == "karmada" for kind in after.by_kind):
             return []
         from dispatch.core.fleet import karmada

@@ -13,6 +13,7 @@ from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.units import counted, duration, joined
 
 NO_VERDICT = "No verdict: this replays only the Workloads that the cluster has not deleted."
+NO_VERDICT_YET = "No verdict yet: the dump does not say how long its workloads run."
 
 
 class Account(Struct):
@@ -182,7 +183,7 @@ class Review:
             headline = NO_VERDICT
             trade_off = "Finished work is missing, so the load is understated. Use a forecast, or replay a full trace."
         elif self.detailed is None and not any(self._effects.values()):
-            headline, trade_off = "No verdict yet: the dump does not say how long its workloads run.", ""
+            headline, trade_off = NO_VERDICT_YET, ""
         else:
             leaders = self._leaders()
             # What the others cost, the gravest first, goes with the verdict; the rest is beside their names.

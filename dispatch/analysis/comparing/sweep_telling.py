@@ -7,8 +7,9 @@ from statistics import median_low
 import polars as pl
 
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, apart, direction
+from dispatch.analysis.comparing.review import NO_VERDICT, NO_VERDICT_YET
 from dispatch.analysis.comparing.sweeps import Point
-from dispatch.analysis.comparing.telling import Section
+from dispatch.analysis.fleets.views import TextTable
 from dispatch.analysis.metrics.measures import MEASURES, Measure
 
 _AT_ONCE = "waiting utilisation preemptions overflow cost replicas-moved bindings-failed"
@@ -48,9 +49,9 @@ def _varies(points: Sequence[Point], measure: Measure) -> bool:
 def sweep_sentence(points: Sequence[Point]) -> str:
     sound = [point for point in points if not point.broken]
     if has_caveat(points, "SurvivorsOnly"):
-        return "No verdict: this replays only the Workloads that the cluster has not deleted."
+        return NO_VERDICT
     if has_caveat(points, "RuntimesMostlyDefault"):
-        return "No verdict yet: the dump does not say how long its workloads run."
+        return NO_VERDICT_YET
     if not sound:
         return "Every value ends in a preemption loop."
     measures = swept_measures(points)
@@ -71,12 +72,12 @@ def _extremes(points: Sequence[Point], measure: Measure) -> str:
     return f"{measure.title} is best {best} and worst {worst}."
 
 
-def sweep_section(points: Sequence[Point], number: str) -> Section:
+def sweep_section(points: Sequence[Point], number: str) -> TextTable:
     measures = swept_measures(points)
     rows = [[point.value, *(_text(point, measure) for measure in measures)] for point in points]
     seeds = max(len(point.seeds) for point in points)
     note = f"The median of up to {seeds} seeds, with their range." * (seeds > 1)
-    return Section(f"Sweep of {number}", [number, *(measure.title for measure in measures)], rows, note)
+    return TextTable(f"Sweep of {number}", [number, *(measure.title for measure in measures)], rows, note)
 
 
 def _text(point: Point, measure: Measure) -> str:

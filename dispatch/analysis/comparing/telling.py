@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from dispatch.analysis.comparing.figures import Cell
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import KEY
-from dispatch.analysis.fleets.views import text_tables
+from dispatch.analysis.fleets.views import TextTable, text_tables
 from dispatch.analysis.markdown import escaped
 from dispatch.analysis.units import duration, first_amount, joined
 
@@ -28,13 +28,6 @@ _CHANGE_WORDS = {
     changes.MOVED: "runs elsewhere",
 }
 _REMARKS = {"unclear": "no clear difference", "unearned": "but more never start"}
-
-
-class Section(NamedTuple):
-    title: str
-    headers: list[str]
-    rows: list[list[str]]
-    note: str = ""
 
 
 def start_text(phase: Phase, fate: dict[str, Any]) -> str:
@@ -145,15 +138,15 @@ def paragraphs(review: Review) -> list[str]:
     return list(filter(None, [*lines, verdict.basis, PROVISIONAL * verdict.provisional]))
 
 
-def sections(review: Review) -> Iterator[Section]:
+def sections(review: Review) -> Iterator[TextTable]:
     names = [side.label for side in review.sides]
     for title, phase in ((AT_ONCE, review.now), (OVER_TIME, review.timed)):
         if phase:
             rows = [[row.title, *map(_cell_text, row.cells)] for row in phase.rows]
             drains = phase.baseline.summary.mode == "forecast" and phase.arrivals_end is None
-            yield Section(title, ["Figure", *names], rows, DRAINS * drains)
+            yield TextTable(title, ["Figure", *names], rows, DRAINS * drains)
     sound = [(side.label, side.views) for side in (review.detailed or review).sides if side.views and not side.broken]
-    yield from (Section(*table) for table in text_tables([name for name, _ in sound], [views for _, views in sound]))
+    yield from text_tables([name for name, _ in sound], [views for _, views in sound])
     if phase := review.detailed:
         changed = changed_workloads(phase)
         shown = changed.head(MOST_LISTED)
@@ -166,7 +159,7 @@ def sections(review: Review) -> Iterator[Section]:
             for key, fates in zip(shown.to_dicts(), phase.fates_of(shown), strict=True)
         ]
         more = changed.height - shown.height
-        yield Section(
+        yield TextTable(
             "Who gains and who loses", ["Workload", "Size", *names], rows, f"… and {more:,} more." * bool(more)
         )
 
@@ -182,12 +175,12 @@ def _fate_text(phase: Phase, fate: dict[str, Any] | None) -> str:
     return f"{start} ({change})" if change and fate["change"] not in (changes.STARTS, changes.STOPS) else start
 
 
-def review_markdown(review: Review, first: Sequence[Section] = ()) -> str:
+def review_markdown(review: Review, first: Sequence[TextTable] = ()) -> str:
     notes = [ASK_FOR_RUNTIME] * review.runtimes_guessed + caveat_messages(review)
     return markdown([review.verdict.headline, *paragraphs(review)], [*first, *sections(review)], notes)
 
 
-def markdown(lines: Sequence[str], tables: Sequence[Section], notes: Sequence[str]) -> str:
+def markdown(lines: Sequence[str], tables: Sequence[TextTable], notes: Sequence[str]) -> str:
     blocks = [f"**{escaped(lines[0])}**", *map(escaped, lines[1:])]
     for title, headers, rows, note in tables:
         if rows:

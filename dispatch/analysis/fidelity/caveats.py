@@ -75,8 +75,8 @@ def caveats(outcome: Outcome) -> list[Caveat]:
     if outcome.placements:
         from dispatch.analysis.fidelity import karmada
 
-        home = outcome.edited.clusters[outcome.dump.home_name]
-        found += [Caveat(code, message, "placement") for code, message in karmada.caveats(home, outcome.placements)]
+        notes = karmada.caveats(outcome.home, outcome.placements)
+        found += [Caveat(code, message, "placement") for code, message in notes]
     # Pages fold away all but the first.
     return sorted(dict.fromkeys(found), key=lambda each: each.code != "WorkerUnknown")
 

@@ -16,6 +16,8 @@ from dispatch.core.site import Site
 from queues.manifests.decoding import Document
 from queues.manifests.dump import MANAGER, SINGLE, Objects
 
+ON_NODES = ("NoRoomOnNodes", "TooLargeForNodes")  # verdicts
+
 
 class Effort(IntEnum):
     """From what is least to ask of people to what is most."""

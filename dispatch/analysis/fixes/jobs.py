@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from functools import partial
 
-from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, switch
+from dispatch.analysis.fixes.changes import ON_NODES, Change, Changes, Effort, Spot, switch
 from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.units import amount, counted
 from dispatch.core.admission.demand import PodSetDemand
@@ -18,7 +18,6 @@ from queues.manifests.quantities import parse_quantity, to_quantity, to_units
 from queues.manifests.schema.roles import QUEUE
 
 _HIGHEST_PRIORITY = 2**31 - 1
-_ON_NODES = ("NoRoomOnNodes", "TooLargeForNodes")
 
 
 def _job(workload: Workload) -> str:
@@ -82,7 +81,7 @@ def _largest(spot: Spot, verdict: FlavorVerdict) -> PodSetDemand:
 
 
 def loosen_topology(spot: Spot) -> Iterator[Changes]:
-    for verdict in spot.verdicts(*_ON_NODES, "Ineligible")[:1] if spot.is_editable else ():
+    for verdict in spot.verdicts(*ON_NODES, "Ineligible")[:1] if spot.is_editable else ():
         pod_set = _largest(spot, verdict)
         request = pod_set.topology
         level = request and (request.required or request.preferred)
@@ -111,7 +110,7 @@ def _topology(spot: Spot, pod_set: PodSetDemand, wording: str, request: Document
 
 def shrink(spot: Spot) -> Iterator[Changes]:
     """Fewer pods, or less for its only pod."""
-    for verdict in spot.verdicts("Short", "TooLarge", *_ON_NODES) if spot.is_editable else ():
+    for verdict in spot.verdicts("Short", "TooLarge", *ON_NODES) if spot.is_editable else ():
         pod_set = _largest(spot, verdict)
         per_pod = pod_set.per_pod | {"pods": 1}
         cuts = [-(-each.short // per_pod[each.resource]) for each in verdict.shortfalls if per_pod.get(each.resource)]

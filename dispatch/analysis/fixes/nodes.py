@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from functools import partial
 
-from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, located, switch
+from dispatch.analysis.fixes.changes import ON_NODES, Change, Changes, Effort, Spot, located, switch
 from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.hardware import lacking_labels, nodes_of
 from dispatch.analysis.units import counted, joined
@@ -12,8 +12,6 @@ from dispatch.core.admission.evidence import FlavorVerdict
 from dispatch.core.admission.topology.domains import pods_in
 from dispatch.core.site import Site
 from queues.manifests.schema.kueue import HOSTNAME
-
-_ON_NODES = ("NoRoomOnNodes", "TooLargeForNodes")
 
 
 def is_unlabelled(site: Site, verdict: FlavorVerdict) -> bool:
@@ -35,7 +33,7 @@ def labelling(site: Site, level: str, names: list[str]) -> Change:
 
 def restore_nodes(spot: Spot) -> Iterator[Changes]:
     site = spot.site
-    for verdict in spot.verdicts(*_ON_NODES):
+    for verdict in spot.verdicts(*ON_NODES):
         flavor = site.cluster.flavors[verdict.flavor]
         yield [labelling(site, level, names) for level, names in lacking_labels(site, flavor).items()]
         cordoned = [each.metadata.name for each in nodes_of(site, flavor) if each.ready and each.spec.unschedulable]
@@ -54,7 +52,7 @@ def _uncordon(site: Site, name: str, draft: Draft) -> None:
 
 def add_nodes(spot: Spot) -> Iterator[Changes]:
     """Copies of a Node in the domain that has the most room already."""
-    for verdict in spot.verdicts(*_ON_NODES):
+    for verdict in spot.verdicts(*ON_NODES):
         domains, room = spot.site.cluster.flavors[verdict.flavor].domains, verdict.nodes
         pod_set = next(each for each in spot.workload.demand.pod_sets if each.name in verdict.pod_set.split("+"))
         if not domains or not room:

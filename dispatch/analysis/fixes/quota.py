@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, located, named, switch
+from dispatch.analysis.fixes.changes import ON_NODES, Change, Changes, Effort, Spot, located, named, switch
 from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.hardware import accounts_by_pair, kind_of, runs_here, unused
 from dispatch.analysis.units import joined
@@ -102,7 +102,7 @@ def _added(queue: ClusterQueue, flavor: str, resource: str, amount: int) -> Chan
 
 def list_flavor(spot: Spot) -> Iterator[Changes]:
     """One that the cohort could lend now; or, where no listed flavor suits it, any that does."""
-    verdicts = spot.verdicts(*SHORT, "Ineligible", "NoRoomOnNodes", "TooLargeForNodes")
+    verdicts = spot.verdicts(*SHORT, "Ineligible", *ON_NODES)
     if not verdicts or not spot.workload.shape:
         return
     site, queue = spot.site, spot.queue

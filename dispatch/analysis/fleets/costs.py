@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from dispatch.analysis.fleets.dispatching import held_for, team_of
-from dispatch.analysis.metrics.summary import prices, runs_pods
+from dispatch.analysis.fleets.dispatching import held_for
+from dispatch.analysis.metrics.summary import prices, runs_pods, team_of
 from dispatch.analysis.run import Outcome
 
 BREAKDOWNS = ("cluster", "flavor", "team")

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from dispatch.analysis.metrics.summary import dispatched, real_capacity, runs_pods, scarce_resource, was_wasted
+from dispatch.analysis.metrics.summary import dispatched, real_capacity, runs_pods, scarce_resource, team_of, was_wasted
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import amount, counted, counting_unit, duration, joined, noun, number
 from dispatch.core.admission.plans import Grant
-from dispatch.core.admission.workload import PENDING, RESERVED, Admission, Workload
+from dispatch.core.admission.workload import PENDING, RESERVED, Admission
 from dispatch.core.fleet.dispatchers import Dispatcher
 from dispatch.core.fleet.dispatchers.registry import dispatcher_name
 from dispatch.core.fleet.multikueue import Fleet
@@ -119,10 +119,6 @@ def held_for(admission: Admission, end: int) -> float:
     if not end:
         return admission.until is None
     return max(0, (end if admission.until is None else admission.until) - max(0, admission.at or 0)) / 3600
-
-
-def team_of(workload: Workload) -> str:
-    return f"{workload.namespace}/{workload.source.spec.queue_name}"
 
 
 def fleet_figures(outcome: Outcome) -> FleetFigures | None:

@@ -116,19 +116,15 @@ class Division(Struct, rename="camel"):
         return text
 
 
-def objects_of(outcome: Outcome) -> Objects:
-    return outcome.edited.clusters[outcome.dump.home_name]
-
-
 def stages(outcome: Outcome) -> Stages:
     """One of the two is the run's own answer, by whether its scenario rebalances."""
     own, rebalances = outcome.placements, outcome.edited.rebalance
-    other = schedule(outcome.dump.home, objects_of(outcome), rebalance=not rebalances) if own else []
+    other = schedule(outcome.dump.home, outcome.home, rebalance=not rebalances) if own else []
     return Stages(other, own) if rebalances else Stages(own, other)
 
 
 def division(outcome: Outcome, both: Stages) -> Division | None:
-    objects, (placements, later) = objects_of(outcome), both
+    objects, (placements, later) = outcome.home, both
     if not placements and not objects.has(Cluster):
         return None
     recorded: Counter[str] = Counter()

@@ -9,7 +9,7 @@ from math import inf
 from msgspec.structs import replace
 
 from dispatch.analysis.metrics.measures import MEASURES, Measure
-from dispatch.analysis.metrics.summary import Summary, head_counts, summary
+from dispatch.analysis.metrics.summary import Summary, head_counts, summary, team_of
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.units import joined
 from dispatch.core.admission.workload import Workload
@@ -133,7 +133,7 @@ def _number(text: str) -> float:
 
 
 def is_of_team(workload: Workload, team: str) -> bool:
-    return team in (workload.namespace, f"{workload.namespace}/{workload.source.spec.queue_name}")
+    return team in (workload.namespace, team_of(workload))
 
 
 def team_summary(outcome: Outcome, team: str) -> Summary:

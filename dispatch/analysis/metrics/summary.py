@@ -89,6 +89,10 @@ def takes_part(workload: Workload) -> bool:
     return True
 
 
+def team_of(workload: Workload) -> str:
+    return f"{workload.namespace}/{workload.source.spec.queue_name}"
+
+
 def _was_finished(workload: Workload) -> bool:
     return bool(workload.source.status and workload.source.status.holds("Finished"))
 

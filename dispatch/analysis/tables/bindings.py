@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import polars as pl
 
-from dispatch.analysis.fleets.division import STRATEGIES, Stages, disturbed, objects_of, outcome_split, split
+from dispatch.analysis.fleets.division import STRATEGIES, Stages, disturbed, outcome_split, split
 from dispatch.analysis.fleets.working import Working, working
 from dispatch.analysis.metrics.karmada import running
 from dispatch.analysis.run import Outcome
@@ -33,7 +33,7 @@ BINDINGS = {
 
 
 def tables(outcome: Outcome, both: Stages) -> dict[str, pl.DataFrame]:
-    clusters = [(bytes(each.raw),) for each in objects_of(outcome).manifests("Cluster")]
+    clusters = [(bytes(each.raw),) for each in outcome.home.manifests("Cluster")]
     return {
         "bindings": frame(BINDINGS, _rows(outcome, both) if both.on_apply else ()),
         "members": frame({"json": bytes}, clusters),
@@ -41,7 +41,7 @@ def tables(outcome: Outcome, both: Stages) -> dict[str, pl.DataFrame]:
 
 
 def _rows(outcome: Outcome, both: Stages) -> Iterator[tuple[object, ...]]:
-    asked = demands(outcome.dump.home, objects_of(outcome))
+    asked = demands(outcome.dump.home, outcome.home)
     for demand, now, fresh in zip(asked, *both, strict=True):
         changes = disturbed(now), disturbed(fresh)
         stays = "stays until a rebalance" if changes[1] else "stays"

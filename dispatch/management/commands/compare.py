@@ -14,10 +14,9 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.seeds import SMALL_RUN, OtherSeeds, other_seeds
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.comparing.telling import Section
 from dispatch.analysis.findings import findings
 from dispatch.analysis.fleets.division import stages
-from dispatch.analysis.fleets.views import views_of
+from dispatch.analysis.fleets.views import TextTable, views_of
 from dispatch.analysis.metrics.conditions import parse_condition, team_summary
 from dispatch.analysis.metrics.summary import Summary, summary
 from dispatch.analysis.report import about
@@ -117,7 +116,7 @@ class Command(SnapshotCommand):
 
     def _show(self, review: Review, checked: list[Check], form: str) -> None:
         rows = [[each.run, each.condition, each.found, "FAILED" if each.failed else "passed"] for each in checked]
-        gate = Section("Checks", ["Scenario", "Fails if", "Found", "Result"], rows)
+        gate = TextTable("Checks", ["Scenario", "Fails if", "Found", "Result"], rows)
         if form == "json":
             runs = [
                 {"name": side.name, "summary": side.summary, "proposed": side.proposed, "repeats": side.repeats}
@@ -155,7 +154,7 @@ class Command(SnapshotCommand):
     def _json(self, value: object) -> None:
         self.stdout.write(msgspec.json.encode(value).decode())
 
-    def _print(self, lines: Sequence[str], sections: Iterable[Section], notes: Sequence[str]) -> None:
+    def _print(self, lines: Sequence[str], sections: Iterable[TextTable], notes: Sequence[str]) -> None:
         for line in lines:
             self.stdout.write(printable(line))
         for title, (first, *headers), rows, note in sections:

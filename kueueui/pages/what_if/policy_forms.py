@@ -4,18 +4,12 @@ from typing import cast
 
 from django import forms
 
+from dispatch.analysis.fleets.division import STRATEGIES
 from dispatch.scenarios import edits
 from kueueui.pages.what_if.object_forms import EditForm, ObjectForm
 from queues.manifests.decoding import Document
 from queues.manifests.errors import listing
 from queues.manifests.schema.karmada import Policy
-
-_STRATEGIES = {
-    "Duplicated": "Duplicated",
-    "Static": "Static weights",
-    "Dynamic": "Dynamic weight",
-    "Aggregated": "Aggregated",
-}
 
 
 class PolicyForm(ObjectForm):
@@ -35,7 +29,7 @@ class PolicyForm(ObjectForm):
         field = forms.CharField(required=False, max_length=4000, initial=stated, help_text=help_text)
         self.add("weights", field, _set_weights)
         # Last, since it drops the weights that another strategy would not read.
-        field = forms.ChoiceField(choices=list(_STRATEGIES.items()), initial=placement.strategy)
+        field = forms.ChoiceField(choices=list(STRATEGIES.items()), initial=placement.strategy)
         self.add("strategy", field, edits.set_division)
 
     def clean_clusters(self) -> list[str]:

@@ -6,12 +6,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from django.core.management.base import BaseCommand, CommandError
 from msgspec import structs
 
 from dispatch.analysis.run import RunOptions
 from dispatch.core.clock import Mode
-from queues.manifests.decoding import Manifest
+from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError, refuse_unless
 from queues.manifests.files import folder_files, read_file
@@ -19,6 +20,8 @@ from queues.manifests.quantities import parse_duration
 from queues.manifests.reading import read_manifests, read_paths
 
 CHECK_FAILED = 3  # the exit status; bad input is 1
+
+Scenarios = list[tuple[str, list[Manifest]]]  # each with its name
 
 
 def seconds(text: str) -> int:
@@ -115,7 +118,7 @@ class SnapshotCommand(BaseCommand):
     def usual_mode(self, dump: Dump, options: dict[str, Any]) -> Mode:
         return "forecast" if options["keep_arriving"] else "replay" if dump.is_trace else "now"
 
-    def _preset(self, name: str, dump: Dump) -> list[tuple[str, list[Manifest]]]:
+    def _preset(self, name: str, dump: Dump) -> Scenarios:
         from dispatch.scenarios.presets import STUDIES, scenarios_for
 
         if name in STUDIES and not self.compares:
@@ -123,9 +126,10 @@ class SnapshotCommand(BaseCommand):
             raise InputError(f"{name} is several scenarios, for `compare`; name one of {choices}", field="--preset")
         return scenarios_for(name, dump)
 
-    def answer(
-        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
-    ) -> None:
+    def write_json(self, value: object) -> None:
+        self.stdout.write(msgspec.json.encode(value).decode())
+
+    def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
         raise NotImplementedError
 
 
@@ -134,5 +138,9 @@ def listed(value: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
     return [value] if isinstance(value, str | Path) else value
 
 
-def together(scenarios: list[tuple[str, list[Manifest]]]) -> list[Manifest]:
+def together(scenarios: Scenarios) -> list[Manifest]:
     return [manifest for _, manifests in scenarios for manifest in manifests]
+
+
+def documents_of(scenarios: Scenarios) -> list[Document]:
+    return [manifest.document() for manifest in together(scenarios)]

@@ -40,11 +40,15 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(filter(str.isprintable, text))
 
 
-def print_notes(out: OutputWrapper, outcome: Outcome) -> None:
-    if found := caveats(outcome):
+def print_notes(out: OutputWrapper, notes: Sequence[str]) -> None:
+    if notes:
         out.write("")
-    for caveat in found:
-        out.write(printable(f"Note: {caveat.message}"))
+    for note in notes:
+        out.write(printable(f"Note: {note}"))
+
+
+def print_caveats(out: OutputWrapper, outcome: Outcome) -> None:
+    print_notes(out, [each.message for each in caveats(outcome)])
 
 
 def print_outcome(outcome: Outcome, out: OutputWrapper) -> None:
@@ -60,7 +64,7 @@ def print_outcome(outcome: Outcome, out: OutputWrapper) -> None:
         print_table(out, [title.upper(), *headers], rows)
         if note:
             out.write(printable(note))
-    print_notes(out, outcome)
+    print_caveats(out, outcome)
 
 
 def _binding_rows(both: Stages) -> Iterable[Sequence[object]]:

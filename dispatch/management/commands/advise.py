@@ -1,17 +1,15 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
-import msgspec
-
 from dispatch.analysis import questions
 from dispatch.analysis.advisor.answer import Advice, checks
 from dispatch.analysis.advisor.moves import LEVERS, USUAL_LEVERS
 from dispatch.analysis.advisor.question import WhatToChange
 from dispatch.analysis.run import RunOptions
-from dispatch.management.offline import together
+from dispatch.management.offline import Scenarios, documents_of
+from dispatch.management.printing import print_notes
 from dispatch.management.sampling import count
 from dispatch.management.suggesting import SuggestingCommand
-from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 
 
@@ -40,22 +38,20 @@ class Command(SuggestingCommand):
         parser.add_argument("--add-quota", action="store_true", help="if need be, find the least extra quota too")
         parser.add_argument("--processes", type=count, metavar="N", help="default: one for each core")
 
-    def answer(
-        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
-    ) -> None:
+    def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
         question = WhatToChange(
             goal=options["goal"],
             levers=options["change"],
             add_quota=options["add_quota"],
             options=run,
             any_mode=not (options["mode"] or run.keep_arriving),
-            scenario=tuple(each.document() for each in together(scenarios)),
+            scenario=tuple(documents_of(scenarios)),
         )
         advice: Advice = questions.answer(question, dump, processes=options["processes"], on_round=self._show)
         if options["manifests"]:
             return self.print_manifests(options["manifests"], advice.options)
         if options["format"] == "json":
-            return self.stdout.write(msgspec.json.encode(advice).decode())
+            return self.write_json(advice)
         self.say(advice.verdict, f"{advice.runs:,} runs in mode {advice.mode}. --manifests N prints an option.")
         for number, option in enumerate(advice.options, 1):
             outcome = (
@@ -65,7 +61,7 @@ class Command(SuggestingCommand):
             costs = [f"The price: {'; '.join(option.trade_offs)}."] * bool(option.trade_offs)
             totals = [f"Quota in all: {'; '.join(option.totals)}."] * bool(option.totals)
             self.print_suggestion(number, option, [f"{option.label}. {outcome}", *totals, *checks(option), *costs])
-        self.say("", *(f"Note: {note}" for note in (*advice.method, *(each.message for each in advice.caveats))))
+        print_notes(self.stdout, [*advice.method, *(each.message for each in advice.caveats)])
 
     def _show(self, asked: questions.Round) -> None:
         if self.stderr.isatty():

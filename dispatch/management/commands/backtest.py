@@ -1,18 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-import msgspec
-
 from dispatch.analysis import questions
 from dispatch.analysis.forecast.backtest import CUTS, SAMPLES, Backtest
 from dispatch.analysis.forecast.question import HowGoodAreForecasts
 from dispatch.analysis.result import timestamp
 from dispatch.analysis.run import RunOptions
 from dispatch.analysis.units import counted, duration
-from dispatch.management.offline import together
+from dispatch.management.offline import Scenarios, documents_of
 from dispatch.management.printing import print_table
 from dispatch.management.sampling import SamplingCommand, count
-from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 
 
@@ -23,18 +20,16 @@ class Command(SamplingCommand):
         super().add_arguments(parser)
         parser.add_argument("--cuts", type=count, default=CUTS, metavar="N", help=f"default: {CUTS}")
 
-    def answer(
-        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
-    ) -> None:
+    def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
         question = HowGoodAreForecasts(
             options=run,
-            scenario=[each.document() for each in together(scenarios)],
+            scenario=documents_of(scenarios),
             cuts=options["cuts"],
             samples=options["samples"] or SAMPLES,
         )
         result: Backtest = questions.answer(question, dump, processes=options["processes"])
         if options["format"] == "json":
-            self.stdout.write(msgspec.json.encode(result).decode())
+            self.write_json(result)
         elif result.forecast.starts:
             self._print(result)
         elif result.untimed:

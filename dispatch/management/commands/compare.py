@@ -23,14 +23,12 @@ from dispatch.analysis.report import about
 from dispatch.analysis.run import Outcome, RunOptions, simulate
 from dispatch.analysis.tables import history, queues
 from dispatch.core.clock import Mode
-from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, listed, read_scenario, together
-from dispatch.management.printing import print_table, printable
+from dispatch.management.offline import CHECK_FAILED, Scenarios, SnapshotCommand, listed, read_scenario, together
+from dispatch.management.printing import print_notes, print_table, printable
 from dispatch.scenarios.deletions import with_deletions
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import refuse_unless
-
-Scenarios = list[tuple[str, list[Manifest]]]
 
 
 class Command(SnapshotCommand):
@@ -124,7 +122,7 @@ class Command(SnapshotCommand):
                 for side in review.sides
             ]
             changes = review.phases[-1].changes.to_dicts()
-            self._json({"runs": runs, "changes": changes, "checks": checked} | telling.analysis(review))
+            self.write_json({"runs": runs, "changes": changes, "checks": checked} | telling.analysis(review))
         elif form == "markdown":
             self.stdout.write(telling.review_markdown(review, [gate]))
         else:
@@ -145,14 +143,11 @@ class Command(SnapshotCommand):
         sentence, section = sweep_telling.sweep_sentence(points), sweep_telling.sweep_section(points, knob.name)
         notes = sweep_telling.sweep_caveats(points)
         if options["format"] == "json":
-            self._json({"number": knob.name, "sentence": sentence, "points": points})
+            self.write_json({"number": knob.name, "sentence": sentence, "points": points})
         elif options["format"] == "markdown":
             self.stdout.write(telling.markdown([sentence], [section], notes))
         else:
             self._print([sentence], [section], notes)
-
-    def _json(self, value: object) -> None:
-        self.stdout.write(msgspec.json.encode(value).decode())
 
     def _print(self, lines: Sequence[str], sections: Iterable[TextTable], notes: Sequence[str]) -> None:
         for line in lines:
@@ -161,7 +156,7 @@ class Command(SnapshotCommand):
             print_table(self.stdout, [(title if first == "Figure" else first).upper(), *headers], rows)
             if rows and note:
                 self.stdout.write(note)
-        self.stdout.write("".join(f"\nNote: {printable(note)}" for note in notes), ending="\n" * bool(notes))
+        print_notes(self.stdout, notes)
 
 
 def _side(position: int, name: str, outcome: Outcome, *, repeat: bool) -> Side:

@@ -1,16 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
-import msgspec
 from django.core.management.base import CommandError
 
 from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.findings import diagnose, headline
 from dispatch.analysis.run import RunOptions
 from dispatch.analysis.units import counted
-from dispatch.management.offline import CHECK_FAILED, SnapshotCommand, together
-from dispatch.management.printing import print_notes, printable
-from queues.manifests.decoding import Manifest
+from dispatch.management.offline import CHECK_FAILED, Scenarios, SnapshotCommand, together
+from dispatch.management.printing import print_caveats, printable
 from queues.manifests.dump import Dump
 
 
@@ -21,12 +19,10 @@ class Command(SnapshotCommand):
         super().add_arguments(parser)
         parser.add_argument("--fail-on", choices=["error", "warning"], help="exit 3 on a finding this bad, or worse")
 
-    def answer(
-        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
-    ) -> None:
+    def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
         found, outcome = diagnose(dump, together(scenarios), run)
         if options["format"] == "json":
-            self.stdout.write(msgspec.json.encode({"findings": found, "caveats": caveats(outcome)}).decode())
+            self.write_json({"findings": found, "caveats": caveats(outcome)})
         else:
             self.stdout.write(headline(found))
             for each in found:
@@ -39,7 +35,7 @@ class Command(SnapshotCommand):
                     *[f"  {each.advice}"] * bool(each.advice),
                 ]
                 self.stdout.write("\n".join(map(printable, lines)))
-            print_notes(self.stdout, outcome)
+            print_caveats(self.stdout, outcome)
         if options["fail_on"] and (
             failing := [each for each in found if each.severity in ("error", options["fail_on"])]
         ):

@@ -15,10 +15,9 @@ from dispatch.analysis.reasons import Reason
 from dispatch.analysis.run import Outcome, RunOptions
 from dispatch.analysis.units import amount
 from dispatch.core.admission.workload import PENDING, RESERVED, Workload
-from dispatch.management.offline import together
-from dispatch.management.printing import print_notes, print_table
+from dispatch.management.offline import Scenarios, documents_of, together
+from dispatch.management.printing import print_caveats, print_table
 from dispatch.management.suggesting import SuggestingCommand
-from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 
 _MOST_HOLDERS = 12
@@ -33,14 +32,12 @@ class Command(SuggestingCommand):
             "--workload", required=True, metavar="NAMESPACE/NAME", help="its own name, its job's or a pod's"
         )
 
-    def answer(
-        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
-    ) -> None:
+    def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
         scenario, replay = together(scenarios), run.mode == "replay"
         question = HowToAdmit(
             workload=options["workload"],
             options=run if replay else structs.replace(run, mode="now"),
-            scenario=tuple(each.document() for each in scenario),
+            scenario=tuple(documents_of(scenarios)),
         )
         fixes: Fixes = questions.answer(question, dump)
         if options["manifests"]:
@@ -54,7 +51,7 @@ class Command(SuggestingCommand):
         if options["format"] == "json":
             answer = {"workload": workload.key, "state": workload.state, "reason": reason, "start": start}
             whole = answer | msgspec.to_builtins(fixes) | {"caveats": caveats(outcome)}
-            return self.stdout.write(msgspec.json.encode(whole).decode())
+            return self.write_json(whole)
         self.say(f"{workload.key} is {workload.state}. {reason.message if reason else ''}".strip())
         if future and start:
             self.say(" ".join(wording.answer(future, start, UTC)) + " Give one with --runtime." * future.needs_runtime)
@@ -63,7 +60,7 @@ class Command(SuggestingCommand):
         self.say("", fixes.no_fix or "Fixes, smallest first. A re-run has verified each; --manifests N prints one.")
         for number, fix in enumerate(fixes.fixes, 1):
             self.print_suggestion(number, fix, consequences(fix, fixes.runtimes_guessed))
-        print_notes(self.stdout, outcome)
+        print_caveats(self.stdout, outcome)
 
     def _print_evidence(self, outcome: Outcome, workload: Workload, cluster: str, reason: Reason) -> None:
         import polars as pl

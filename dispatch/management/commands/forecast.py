@@ -3,7 +3,6 @@ from argparse import ArgumentParser
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-import msgspec
 from django.core.management.base import CommandError
 
 from dispatch.analysis import questions
@@ -11,10 +10,9 @@ from dispatch.analysis.forecast import wording
 from dispatch.analysis.forecast.question import WhenWillItStart
 from dispatch.analysis.forecast.starts import NO_HISTORY, Forecast
 from dispatch.analysis.run import RunOptions
-from dispatch.management.offline import together
-from dispatch.management.printing import print_table, printable
+from dispatch.management.offline import Scenarios, documents_of
+from dispatch.management.printing import print_notes, print_table, printable
 from dispatch.management.sampling import SamplingCommand
-from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 
 
@@ -26,9 +24,7 @@ class Command(SamplingCommand):
         parser.add_argument("--workload", metavar="NAMESPACE/NAME", help="only this workload or job, as a note")
         parser.add_argument("--zone", metavar="ZONE", help="such as Europe/Paris (default: this machine's)")
 
-    def answer(
-        self, dump: Dump, scenarios: list[tuple[str, list[Manifest]]], run: RunOptions, options: dict[str, Any]
-    ) -> None:
+    def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
         try:
             zone = wording.zone_named(options["zone"]) if options["zone"] else datetime.now().astimezone().tzinfo or UTC
         except ValueError as error:
@@ -38,7 +34,7 @@ class Command(SamplingCommand):
         key = options["workload"]
         question = WhenWillItStart(
             options=run,
-            scenario=[each.document() for each in together(scenarios)],
+            scenario=documents_of(scenarios),
             only=[key] if key else None,
             samples=options["samples"],
         )
@@ -46,7 +42,7 @@ class Command(SamplingCommand):
         if key and not forecast.starts:
             raise CommandError(f"No workload {key} is waiting. Leave out --workload to list those that are.")
         if options["format"] == "json":
-            return self.stdout.write(msgspec.json.encode(forecast).decode())
+            return self.write_json(forecast)
         if key:
             for start in forecast.starts:
                 self.stdout.write(printable(wording.note_to_owner(forecast, start, zone, int(time.time()))))
@@ -55,8 +51,7 @@ class Command(SamplingCommand):
         notes = [*forecast.basis, *(each.message for each in forecast.caveats)] if forecast.starts else []
         if forecast.needs_runtime:
             notes.insert(0, f"{NO_HISTORY} Give a typical runtime, such as --runtime 2h.")
-        if notes:
-            self.stdout.write("\n" + "\n".join(printable(f"Note: {note}") for note in notes))
+        print_notes(self.stdout, notes)
 
     def _print_all(self, forecast: Forecast, zone: tzinfo) -> None:
         self.stdout.write(f"At {wording.clock_time(forecast.taken_at, zone, full=True)}: {wording.headline(forecast)}")

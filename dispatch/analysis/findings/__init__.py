@@ -104,14 +104,15 @@ def _worst(alike: list[Seen]) -> Iterator[Seen]:
         waiting=[workload for each in rest for workload in each.waiting],
         idle={},  # queues of one cohort see the same idle quota, so it cannot be added up
         other_cost="",
-        changes=tuple,
+        changes=(),
+        find_changes=None,
         cases=len(rest),
         advice="Fix the worst cases first: the next ones are then listed, each with its fix.",
     )
 
 
 def _finding(scene: Scene, seen: Seen) -> Finding:
-    changes = seen.changes()
+    changes = seen.find_changes() if seen.find_changes else seen.changes
     adds_quota = any(each.effort == Effort.QUOTA for each in changes)
     workloads = [f"Workload {each.key}" for each in seen.waiting[:_MOST_OBJECTS]]
     return Finding(

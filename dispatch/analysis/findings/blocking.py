@@ -1,7 +1,6 @@
 """Workloads that fit, and wait for one that does not."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from dispatch.analysis.findings.finding import Scene, Seen, lead_resource, total, wait
 from dispatch.analysis.fixes import policies
@@ -56,7 +55,7 @@ def head_of_line(scene: Scene) -> Iterator[Seen]:
             [scene.why(head), *map(scene.why, behind[:1])],
             behind,
             idle,
-            changes=partial(list, [policies.strategy(queue, "BestEffortFIFO")] * strict),
+            changes=[policies.strategy(queue, "BestEffortFIFO")] * strict,
             advice="Or give each flavor a ClusterQueue of its own, so that a head blocks only its own flavor."
             * (len(queue.spec.flavor_names) > 1),
         )
@@ -79,5 +78,5 @@ def room_held(scene: Scene) -> Iterator[Seen]:
             ],
             borrowers,
             idle,
-            changes=partial(list, [policies.preemption(queue, "reclaimWithinCohort", "Any", Effort.SETTING)]),
+            changes=[policies.preemption(queue, "reclaimWithinCohort", "Any", Effort.SETTING)],
         )

@@ -61,7 +61,9 @@ class Seen:
     waiting: list[Workload] = field(default_factory=list)
     idle: Mapping[str, int] = field(default_factory=dict)
     other_cost: str = ""
-    changes: Callable[[], Changes] = tuple
+    changes: Changes = ()
+    # In place of `changes`, where they take work to find.
+    find_changes: Callable[[], Changes] | None = None
     advice: str = ""
     mode: Mode = "now"
     cases: int = 1

@@ -74,7 +74,7 @@ def dispatch_race(scene: Scene) -> Iterator[Seen]:
             ),
         ],
         other_cost=counted(len(wasted), "needless preemption") * bool(wasted),
-        changes=changes.copy,
+        changes=changes,
         advice=advice,
         mode=mode,
     )

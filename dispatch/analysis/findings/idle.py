@@ -64,7 +64,9 @@ def out_of_reach(scene: Scene) -> Iterator[Seen]:
             [*(_BARRIERS[each.limit].format(each.limit_of) for each in verdict.shortfalls), scene.why(workloads[0])],
             workloads,
             unused,
-            changes=scene.fix(workloads, (quota.raise_limits,), (quota.move_quota,), most=_held_by(unused, workloads)),
+            find_changes=scene.fix(
+                workloads, (quota.raise_limits,), (quota.move_quota,), most=_held_by(unused, workloads)
+            ),
         )
 
 
@@ -119,7 +121,7 @@ def not_reclaimed(scene: Scene) -> Iterator[Seen]:
                 objects,
                 evidence,
                 workloads,
-                changes=scene.fix(workloads, (quota.move_quota,), (quota.add_quota,)),
+                find_changes=scene.fix(workloads, (quota.move_quota,), (quota.add_quota,)),
             )
         else:
             policy = queue.spec.preemption.reclaim_within_cohort
@@ -128,4 +130,4 @@ def not_reclaimed(scene: Scene) -> Iterator[Seen]:
                 f"its reclaimWithinCohort is {policy}."
             )
             reclaim = [policies.preemption(queue, "reclaimWithinCohort", "Any")]
-            yield Seen("LentQuotaNotReclaimed", "warning", message, objects, evidence, workloads, changes=reclaim.copy)
+            yield Seen("LentQuotaNotReclaimed", "warning", message, objects, evidence, workloads, changes=reclaim)

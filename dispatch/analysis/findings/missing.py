@@ -1,7 +1,6 @@
 """Objects that the configuration names and the input lacks, and queues that nothing can reach."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes.repairs import flavor_repair, open_to_all, repair
@@ -54,7 +53,7 @@ def missing_objects(scene: Scene) -> Iterator[Seen]:
             [f"{kind} {name}", *(f"ClusterQueue {queue.name}" for queue in queues)],
             ["A ClusterQueue is inactive until all its flavors, their Topologies and its admission checks exist."],
             [each for queue in queues for each in waiting.get(queue, ())],
-            changes=partial(list, [flavor_repair(site, name, queues)] if kind == "ResourceFlavor" else []),
+            changes=[flavor_repair(site, name, queues)] if kind == "ResourceFlavor" else [],
             advice=_ELSEWHERE,
         )
     pointing: dict[str, list[LocalQueue]] = {}
@@ -69,7 +68,7 @@ def missing_objects(scene: Scene) -> Iterator[Seen]:
             f"ClusterQueue {name} is missing, so nothing sent to {joined([each.key for each in local_queues])} starts.",
             [f"LocalQueue {each.key}" for each in local_queues],
             waiting=held,
-            changes=scene.fix(held, (repair,)) if held else tuple,
+            find_changes=scene.fix(held, (repair,)) if held else None,
             advice=_ELSEWHERE,
         )
 
@@ -84,7 +83,9 @@ def unreachable_queues(scene: Scene) -> Iterator[Seen]:
             )
         elif held and queue.inactive and queue.inactive.code == "Stopped":
             message = f"{obstacle_text(queue.inactive, queue.name)}, and work is waiting in it."
-            yield Seen("ClusterQueueStopped", "warning", message, objects, [], held, changes=scene.fix(held, (repair,)))
+            yield Seen(
+                "ClusterQueueStopped", "warning", message, objects, [], held, find_changes=scene.fix(held, (repair,))
+            )
         # One that only lends its quota needs no selector.
         if queue.spec.namespace_selector is None and (queue.local_queues or not queue.parent):
             yield Seen(
@@ -94,5 +95,5 @@ def unreachable_queues(scene: Scene) -> Iterator[Seen]:
                 objects,
                 ["An absent selector matches nothing; {} matches every namespace."],
                 held,
-                changes=partial(list, [open_to_all(queue)]),
+                changes=[open_to_all(queue)],
             )

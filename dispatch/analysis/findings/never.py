@@ -48,7 +48,7 @@ def never_fits(scene: Scene) -> Iterator[Seen]:
                 *map(scene.why, [each for each in workloads[:4] if each is not first]),
             ],
             workloads,
-            changes=scene.fix(workloads, *_TACTICS),
+            find_changes=scene.fix(workloads, *_TACTICS),
         )
 
 

@@ -39,7 +39,7 @@ def missing_labels(scene: Scene) -> Iterator[Seen]:
                 ],
                 held,
                 other_cost=f"{counted(len(names), 'Node')} unused",
-                changes=[nodes.labelling(site, level, each) for level, each in lacking.items()].copy,
+                changes=[nodes.labelling(site, level, each) for level, each in lacking.items()],
             )
 
 
@@ -126,7 +126,7 @@ def fragmentation(scene: Scene) -> Iterator[Seen]:
                 [*[closed] * bool(cordoned), *map(scene.why, workloads[:4])],
                 workloads,
                 idle,
-                changes=scene.fix(
+                find_changes=scene.fix(
                     workloads,
                     (nodes.restore_nodes,),
                     (jobs.loosen_topology,),

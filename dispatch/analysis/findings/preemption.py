@@ -1,6 +1,6 @@
 """Preemption and sharing settings that do nothing, and preemption that does too much."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from dispatch.analysis.fidelity.caveats import mostly_guessed, runtime_sources
@@ -22,7 +22,7 @@ def _ineffective(
     setting: str,
     unless: str,
     advice: str,
-    changes: Callable[[], list[Change]],
+    changes: list[Change],
     code: str = "PreemptionWithoutEffect",
 ) -> Iterator[Seen]:
     if queues:
@@ -41,15 +41,15 @@ def without_effect(scene: Scene) -> Iterator[Seen]:
     site, fair = scene.site, bool(scene.site.cluster.rules.fair_strategies)
     reclaiming = [each for each in scene.queues if each.spec.preemption.reclaim_within_cohort != "Never"]
     alone = [each for each in reclaiming if not each.parent]
-    unset = partial(_unset, alone, "the cohort policies", reclaim="Never", borrow="Never")
+    unset = _unset(alone, "the cohort policies", reclaim="Never", borrow="Never")
     advice = "If it is meant to share quota, give it a cohort instead."
     yield from _ineffective(alone, "reclaimWithinCohort", "without a cohort", advice, unset)
     only = [each for each in reclaiming if each.parent and len(each.tree.queues) == 1]
-    unset = partial(_unset, only, "the cohort policies", reclaim="Never", borrow="Never")
+    unset = _unset(only, "the cohort policies", reclaim="Never", borrow="Never")
     advice = "If it is meant to share quota, check the spelling of its cohort's name."
     yield from _ineffective(only, "reclaimWithinCohort", "while no other queue is in its cohort tree", advice, unset)
     ignored = [each for each in scene.queues if each.parent and each.borrows_by_preempting and fair]
-    unset = partial(_unset, ignored, "borrowWithinCohort", borrow="Never")
+    unset = _unset(ignored, "borrowWithinCohort", borrow="Never")
     yield from _ineffective(
         ignored, "borrowWithinCohort", "under fair sharing", "Weights decide who may preempt to borrow.", unset
     )
@@ -62,7 +62,7 @@ def without_effect(scene: Scene) -> Iterator[Seen]:
             lambda draft: draft.configure(site.name, partial(edits.set_fair_sharing, on=True)),
         )
         yield from _ineffective(
-            weighted, "fairSharing.weight", "while fair sharing is off", "", [enable].copy, "WeightWithoutEffect"
+            weighted, "fairSharing.weight", "while fair sharing is off", "", [enable], "WeightWithoutEffect"
         )
 
 
@@ -98,7 +98,7 @@ def loop(scene: Scene) -> Iterator[Seen]:
                 *[f"It begins {duration(livelock.at)} into the {scene.outcome.options.mode}."] * bool(livelock.at),
             ],
             other_cost=f"{counted(len(described.workloads), 'workload')} making no progress",
-            changes=partial(_gentler, lost),
+            find_changes=partial(_gentler, lost),
             mode=scene.outcome.options.mode,
         )
 
@@ -134,7 +134,7 @@ def thrashing(scene: Scene) -> Iterator[Seen]:
             [f"{each.key}: {counts[each]:,} times." for each in worst[:5]],
             other_cost=counted(sum(counts.values()), "preemption")
             + f", {duration(seconds)} of running lost" * bool(seconds),
-            changes=partial(_calmer, lost),
+            find_changes=partial(_calmer, lost),
             advice="Checkpoints would keep the work; more nominal quota would keep it from running on borrowed quota.",
             mode="forecast" if mode == "now" else mode,
         )

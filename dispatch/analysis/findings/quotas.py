@@ -86,7 +86,7 @@ def _above(scene: Scene, accounts: list[Account], held: int, nodes: int) -> Seen
             "and sees no cause to preempt for it.",
         ],
         other_cost=f"{amount(resource, used - held)} admitted that no Node has" * (used > held),
-        changes=[switch(Effort.SETTING, wording + ", each holder's in proportion" * (len(accounts) > 1), cut)].copy,
+        changes=[switch(Effort.SETTING, wording + ", each holder's in proportion" * (len(accounts) > 1), cut)],
         advice=f"{AUTOSCALED} If not, a cut makes work wait in its queue, and no longer as pods without a Node.",
         mode="forecast",
     )
@@ -133,7 +133,7 @@ def cohort_as_ceiling(scene: Scene) -> Iterator[Seen]:
                 ],
                 other_cost=f"{amount(pair.resource, first.used - first.nominal)} in use beyond that"
                 * (first.used > first.nominal),
-                changes=[change].copy,
+                changes=[change],
                 advice="If it is meant as a pool to share on top of their quota, this is as it should be.",
                 mode="forecast",
             )

@@ -59,7 +59,7 @@ def overtaken(scene: Scene) -> Iterator[Seen]:
                 [f"ClusterQueue {queue.name}"],
                 [f"Their median wait: {duration(theirs)}. {counted(higher, 'has', 'have')} a higher priority."],
                 [starved],
-                changes=partial(_its_turn, scene, queue, starved, later),
+                find_changes=partial(_its_turn, scene, queue, starved, later),
                 mode="forecast" if mode == "now" else mode,
             )
 
@@ -99,7 +99,7 @@ def never_started(scene: Scene) -> Iterator[Seen]:
                 [f"ClusterQueue {queue.name}"],
                 [f"Taken to run for ever: {joined(services)}.", scene.why(workloads[0])],
                 workloads,
-                changes=partial(_more_quota, scene, workloads[0]),
+                find_changes=partial(_more_quota, scene, workloads[0]),
                 advice="If they do end, say when with the annotation kueueui/runtime.",
                 mode=outcome.options.mode,
             )

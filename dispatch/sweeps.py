@@ -60,7 +60,7 @@ def start_timeout_sweep(comparison: Comparison, *, created_by: str = "") -> Swee
     home = configuration(snapshot).home
     ordered = edits.set_dispatcher(configuration_of(home), ORDERED)
     has_threshold = any(THRESHOLD in each.value.metadata.annotations for each in home.manifests("MultiKueueConfig"))
-    name = "the ordered dispatcher" + " with no threshold" * (not has_threshold)
+    name = "the ordered dispatcher" if has_threshold else "the ordered dispatcher with no threshold"
     # With the clock held no timeout ever passes.
     mode = Mode.FORECAST if comparison.mode == Mode.NOW else comparison.mode
     scenario = from_documents([ordered], "ordered")

@@ -186,7 +186,7 @@ class Reasons:
         where = f" on {decisive.flavor}" if decisive else ""
         otherwise = own or f"it would fit{where} now {size}".rstrip()
         link = "though" if reason.would_fit else "and"
-        stuck = " The one ahead of it can never be admitted." * self.causes.of(cause.blocker).never
+        stuck = " The one ahead of it can never be admitted." if self.causes.of(cause.blocker).never else ""
         return f"It waits behind {cause.blocker.key}, {_role(cause, queue)}, {link} {otherwise}.{stuck}"
 
     def _own_need(self, cause: Cause, queue: ClusterQueue, verdict: FlavorVerdict) -> str:
@@ -213,7 +213,7 @@ class Reasons:
                 return f"it would have to preempt for {short} on {verdict.flavor}"
             lead = min(verdict.shortfalls, key=lambda each: resource_order(each.resource))
             # Idle quota that a limit keeps from it would otherwise make the shortfall look untrue.
-            within = f" within {_LIMITS[lead.limit].format(lead.limit_of)}" * lead.limit.endswith("Limit")
+            within = f" within {_LIMITS[lead.limit].format(lead.limit_of)}" if lead.limit.endswith("Limit") else ""
             return f"it is {short} short on {verdict.flavor}{within}" + ("" if cause.blocker else f", and {why}")
         if verdict.verdict == "Fits":
             return "Kueue's greedy choice of flavors would not serve its pod sets together"

@@ -87,7 +87,8 @@ def _print_headline(outcome: Outcome, out: OutputWrapper) -> None:
         )
     elif figures.mode == "now":
         changes = f" ({figures.admitted:,} admitted and {figures.preemptions:,} preempted just now)"
-        changes *= bool(figures.admitted or figures.preemptions)
+        if not figures.admitted and not figures.preemptions:
+            changes = ""
         when = f"At {start}: " if outcome.start else ""  # manifests written by hand have no time
         out.write(f"{when}{figures.running:,} running, {figures.waiting:,} waiting{changes}.")
         if not outcome.scenario and (checked := agreement(outcome)).workloads:
@@ -115,7 +116,7 @@ def _quota_rows(outcome: Outcome) -> Iterable[Sequence[object]]:
             account, pair, node = each.account, each.account.pair, each.account.node
             has_scarce = any(other.flavor == pair.flavor and other.resource == scarce for other in node.accounts)
             if (pair.resource == scarce or not has_scarce) and (account.nominal or not node.children):
-                name = f"{site.name}: " * (len(sites) > 1) + node.name + " (cohort)" * bool(node.children)
+                name = (f"{site.name}: " if len(sites) > 1 else "") + node.name + (" (cohort)" if node.children else "")
                 usage = (
                     each.lent if node.children else account.used,
                     account.nominal,

@@ -165,11 +165,10 @@ def events(scenario: Sequence[Manifest]) -> Iterator[str]:
         spec = cast(Scenario, document.value).spec
         for edit in spec.edits:
             if edit.is_timed or not (edit.apply or edit.delete):
-                where = f" on {edit.cluster}" * bool(edit.cluster)
-                when = f" after {duration(edit.at or 0)}" * bool(edit.at) + f" for {duration(edit.lasts or 0)}" * bool(
-                    edit.lasts
-                )
-                yield f"{_action(edit)}{where}{when}."
+                where = f" on {edit.cluster}" if edit.cluster else ""
+                when = f" after {duration(edit.at)}" if edit.at else ""
+                how_long = f" for {duration(edit.lasts)}" if edit.lasts else ""
+                yield f"{_action(edit)}{where}{when}{how_long}."
         for what, delay in (("Admission checks", spec.delays.admission_checks), ("Pods", spec.delays.pod_startup)):
             if delay:
                 yield f"{what} take {duration(delay)} to be ready."
@@ -209,7 +208,7 @@ def _action(edit: Edit) -> str:
     if edit.add_nodes:
         return f"Add {edit.add_nodes.count} Nodes like {edit.add_nodes.like}"
     if nodes := edit.lose_nodes:
-        some = f"{nodes.count or 'all'} of the Nodes{' that match' * bool(nodes.selector)}"
+        some = f"{nodes.count or 'all'} of the Nodes{' that match' if nodes.selector else ''}"
         return f"Lose {joined(nodes.names) or some}"
     if edit.add_cluster:
         return f"Add the cluster {edit.add_cluster.name}, a copy of {edit.add_cluster.like}"

@@ -25,7 +25,7 @@ class Drafting:
     def labelled(self, kind: str) -> dict[str, tuple[str, Manifest]]:
         """The objects of a kind with their clusters, by a label for people."""
         return {
-            f"{cluster}: " * (cluster != self.home) + "/".join(filter(None, key)): (cluster, manifest)
+            (f"{cluster}: " if cluster != self.home else "") + "/".join(filter(None, key)): (cluster, manifest)
             for cluster, objects in self.clusters.items()
             for key, manifest in sorted(objects.by_kind.get(kind, {}).items())
         }

@@ -32,5 +32,5 @@ def _offer(preset: presets.Preset, dump: Dump, version: str) -> Offer:
         proposals = nearest_deployable(dump, manifests, version).proposals
     except InputError:  # no reason to refuse the dump: whoever tries the preset is told
         return Offer(preset.name, False, [], [])
-    restart = ["Restart Kueue."] * any(each.kind == "Configuration" for each in manifests)
+    restart = ["Restart Kueue."] if any(each.kind == "Configuration" for each in manifests) else []
     return Offer(preset.name, not manifests, proposals, [] if proposals else [*restart, *steps_by_hand(manifests)])

@@ -14,8 +14,8 @@ from dispatch.models import Mode, SavedScenario
 from dispatch.scenarios.offers import Offer
 from dispatch.scenarios.presets import PRESETS
 from kueueui.access import audit
-from kueueui.api.ready import ready_snapshot
 from kueueui.api.fields import ID_PATTERN, validated
+from kueueui.api.ready import ready_snapshot
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
 

@@ -55,7 +55,7 @@ def sankey(fleet: FleetFigures, palette: Mapping[str, str]) -> Figure:
             "target": [len(sources) + targets.index(target) for _, target, _ in links],
             "value": list(links.values()),
             "color": [NEUTRAL if raced else color[target] for _, target, raced in links],
-            "label": [" by a race" * raced for _, _, raced in links],
+            "label": [" by a race" if raced else "" for _, _, raced in links],
             "hovertemplate": "%{source.label}: %{value}%{label}<extra></extra>",
         },
     }
@@ -71,7 +71,7 @@ def _origins(flows: Sequence[Flow]) -> tuple[list[str], list[str]]:
         sizes[name] += flow.workloads
     named = sorted(name for name, _ in sizes.most_common(MOST_SOURCES))
     rest = counted(len(sizes) - len(named), "other queue")
-    return [name if name in named else rest for name in names], named + [rest] * (len(sizes) > len(named))
+    return [name if name in named else rest for name in names], named + ([rest] if len(sizes) > len(named) else [])
 
 
 def _height(palette: Mapping[str, str]) -> int:

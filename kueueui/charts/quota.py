@@ -75,7 +75,7 @@ def _bars(quota: pl.DataFrame, links: Links) -> list[dict[str, Any]]:
     bars = []
     for total in flavors.head(3 * MOST_BARS).iter_rows(named=True):
         cluster, flavor = total["cluster"], total["flavor"]
-        title = f"{short(cluster)} · " * several_clusters + f"<b>{short(flavor)}</b>"
+        title = (f"{short(cluster)} · " if several_clusters else "") + f"<b>{short(flavor)}</b>"
         bars.append(total | {"title": title, "name": flavor, "url": links.flavor(cluster, flavor)})
         if owners.filter(cluster=cluster, flavor=flavor).height > 1:
             for row in shown.filter(cluster=cluster, flavor=flavor).iter_rows(named=True):
@@ -95,7 +95,7 @@ def _bar_note(bar: dict[str, Any], resource: str) -> str:
     used, nominal, waiting = (units.figure(resource, bar[name]) for name in ("used", "nominal", "waiting"))
     if bar.get("kind") == "Cohort":
         return f"{units.figure(resource, bar['lent'])} of {nominal} lent"
-    return f"{used} of {nominal} used" + f", {waiting} waiting" * bool(bar["waiting"])
+    return f"{used} of {nominal} used" + (f", {waiting} waiting" if bar["waiting"] else "")
 
 
 def _bar_hover(bar: dict[str, Any], resource: str) -> str:

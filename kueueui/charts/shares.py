@@ -48,7 +48,7 @@ def shares_over_time(runs: Sequence[tuple[str, str, QueueShares]], most: int) ->
                 "font": {"color": "var(--text)", "weight": 600},
             }
         )
-        past += [_PAST | {"xref": x, "x0": since, "x1": 0}] * (since < 0)
+        past += [_PAST | {"xref": x, "x0": since, "x1": 0}] if since < 0 else []
         for each in queue.local_queues:
             if each.local_queue in teams and each.shares:
                 row = teams.index(each.local_queue)

@@ -86,7 +86,7 @@ def before_snapshot(seconds: int | None) -> str:
 
 @register.filter
 def since_start(seconds: int | None) -> str:
-    return "–" if seconds is None else "−" * (seconds < 0) + units.duration(seconds)
+    return "–" if seconds is None else ("−" if seconds < 0 else "") + units.duration(seconds)
 
 
 @register.simple_tag(takes_context=True)

@@ -71,7 +71,7 @@ def gain(goal: Condition, before: Summary, after: Summary) -> str:
         if (old := measure.of(before) or 0) > (new := measure.of(after) or 0):
             return f"{measure.title}: {measure.text(old)} → {measure.text(new)}"
     was, becomes = (duration(each.wait.mean_started or 0) for each in (before, after))
-    return f"Mean wait of those that start: {was} → {becomes}" * (was != becomes)
+    return f"Mean wait of those that start: {was} → {becomes}" if was != becomes else ""
 
 
 def trade_offs(
@@ -82,12 +82,12 @@ def trade_offs(
     lines += hardware
     if before.overall.livelock:
         return lines
-    for name in dict.fromkeys([*[goal.measure.name] * bool(goal.team), *_WATCHED]):
+    for name in dict.fromkeys([goal.measure.name, *_WATCHED] if goal.team else _WATCHED):
         measure = MEASURES[name]
         old, new = measure.of(before.overall), measure.of(after.overall)
         if old is not None and new is not None and (old - new) * measure.better > _NOTICEABLE * abs(old):
-            unit = f" {noun(after.overall.resource or '', plural=False)}-hours" * (name == "work-lost")
-            title = measure.title + " overall" * bool(goal.team)
+            unit = f" {noun(after.overall.resource or '', plural=False)}-hours" if name == "work-lost" else ""
+            title = measure.title + (" overall" if goal.team else "")
             lines.append(f"{title}: {measure.text(old)} → {measure.text(new)}{unit}")
     # Means can be compared only where as many started.
     means = [
@@ -108,10 +108,8 @@ def verdict(
     goal: Condition, baseline: Summary, options: list[Option], *, may_add: bool, unchanged_meets: bool, misrouted: int
 ) -> str:
     """`misrouted` workloads never get in line for quota, so that nothing which the advisor may change admits them."""
-    title = goal.measure.title
-    subject = (f"The {goal.measure.name} count" if goal.measure.unit == "count" else title) + f" in {goal.team}" * bool(
-        goal.team
-    )
+    title = f"The {goal.measure.name} count" if goal.measure.unit == "count" else goal.measure.title
+    subject = f"{title} in {goal.team}" if goal.team else title
     now = "The run ends in a preemption loop" if baseline.livelock else f"{subject} is {figure_text(goal, baseline)}"
     if is_endless := not baseline.livelock and goal.value(baseline) == inf:
         stranded = counted(baseline.wait.never_started, "workload never starts", "workloads never start")
@@ -126,7 +124,7 @@ def verdict(
     if within and within.figure != figure_text(goal, baseline):
         best = f"Without more quota, the best found is {within.figure}"
     if extra:
-        return f"{now}. {best}; the goal takes extra quota{' and more Nodes' * extra.needs_hardware}."
+        return f"{now}. {best}; the goal takes extra quota{' and more Nodes' if extra.needs_hardware else ''}."
     if misrouted and (is_endless or goal.measure.name in ("waiting", "never-started")):
         return f"{now}. {best}. The advisor cannot mend what holds {counted(misrouted, 'workload')}: see the findings."
     return f"{now}. {best}, " + (
@@ -137,9 +135,9 @@ def verdict(
 
 
 def checks(option: Option) -> list[str]:
-    lines = [f"{option.gain}."] * bool(option.gain)
+    lines = [f"{option.gain}."] if option.gain else []
     if unseen := option.unseen:
-        lines.append(f"On unseen history: {unseen.before} → {unseen.after}{', no better' * (not unseen.better)}.")
+        lines.append(f"On unseen history: {unseen.before} → {unseen.after}{'' if unseen.better else ', no better'}.")
     if option.seeds:
         lines.append(f"On other seeds: {'; '.join(f'{each.before} → {each.after}' for each in option.seeds)}.")
     return lines

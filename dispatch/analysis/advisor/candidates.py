@@ -64,8 +64,8 @@ def settings(outcome: Outcome, levers: Collection[Lever], loads: Sequence[Load])
         for lever, name, value, applies in _QUEUE_SETTINGS:
             queues = tuple(each.name for each in site.cluster.queues.values() if lever in levers and applies(each))
             few = tuple(each for each in queues if (site.name, each) in worst)
-            broad += [Setting(site.name, queues, name, value)] * bool(queues)
-            narrow += [Setting(site.name, few, name, value)] * bool(few)
+            broad += [Setting(site.name, queues, name, value)] if queues else []
+            narrow += [Setting(site.name, few, name, value)] if few else []
     for (cluster, name), factor in product(worst, (4, 2)):
         queue = outcome.simulation.sites[cluster].cluster.queues.get(name)
         if "weights" in levers and queue and queue.parent and queue.rules.fair_strategies:

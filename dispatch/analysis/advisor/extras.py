@@ -42,5 +42,7 @@ def hardware_behind(plan: Plan, unrun: Outcome) -> tuple[list[str], bool]:
             short = quota - allocatable(nodes_of(site, site.cluster.flavors[flavor]))
             if lacking := {name: short[name] for name in deciding(extra) if short[name]}:
                 lines.append(f"The Nodes of {located(flavor, cluster)} lack {amounts(lacking)} for that quota")
-    unknown = any(not sites[cluster].objects.has(Node) for cluster, _ in added)
-    return lines + ["Without Nodes in the input, whether there is hardware for it is unknown"] * unknown, bool(lines)
+    known_to_lack = bool(lines)
+    if any(not sites[cluster].objects.has(Node) for cluster, _ in added):
+        lines.append("Without Nodes in the input, whether there is hardware for it is unknown")
+    return lines, known_to_lack

@@ -154,7 +154,7 @@ def _shifted(shifts: Mapping[tuple[str, str, str, str], int]) -> str:
     for key, by in shifts.items():
         gained[key[3]] += max(0, by)
     flavors = {key[2] for key in shifts}
-    what = joined([amount(resource, by) for resource, by in gained.items()]) + f" of {min(flavors)}" * (
-        len(flavors) == 1
-    )
+    what = joined([amount(resource, by) for resource, by in gained.items()])
+    if len(flavors) == 1:
+        what += f" of {min(flavors)}"
     return f"move {what} from {holders(-1)} to {holders(1)}" if holders(-1) else f"add {what} to {holders(1)}"

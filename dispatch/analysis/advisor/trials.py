@@ -70,9 +70,11 @@ def waits_by_group(outcome: Outcome) -> dict[str, tuple[int, float]]:
     waits: defaultdict[str, list[int]] = defaultdict(list)
     top = max(priorities) if len(priorities) > 1 else None
     for each in started:
-        for group in (f"namespace {each.namespace}", *[f"priority {top}"] * (each.priority == top)):
-            waits[group].append(wait_of(each, outcome.end))
-    return {group: (len(seconds), sum(seconds) / len(seconds)) for group, seconds in waits.items()}
+        seconds = wait_of(each, outcome.end)
+        waits[f"namespace {each.namespace}"].append(seconds)
+        if each.priority == top:
+            waits[f"priority {top}"].append(seconds)
+    return {group: (len(own), sum(own) / len(own)) for group, own in waits.items()}
 
 
 def _could_fit(shape: Shape) -> bool:

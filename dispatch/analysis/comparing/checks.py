@@ -47,7 +47,7 @@ def checks(
             before = "a preemption loop" if usual_before.livelock else measure.text(measure.of(usual_before))
             found = f"{measure.text(measure.of(usual))}, against {before}"
             by_chance = not failed and condition.holds(usual, usual_before)
-            yield Check(side.label, condition.text, failed, found + "; no clear difference" * by_chance)
+            yield Check(side.label, condition.text, failed, found + ("; no clear difference" if by_chance else ""))
 
 
 def new_findings(run: str, before: Sequence[Finding], after: Sequence[Finding], severity: str) -> list[Check]:

@@ -146,7 +146,7 @@ def of_karmada(phase: Phase, side: Side) -> Iterator[Effect]:
         yield Effect("bindings-failed", failed < 0, text, (-failed, -failed))
     ours, theirs = (each.views and each.views.karmada for each in (side, phase.baseline))
     if (moved := side.summary.replicas_moved) != phase.baseline.summary.replicas_moved:
-        when = " once rebalanced" * bool(ours and ours.on_apply.moved != moved)
+        when = " once rebalanced" if ours and ours.on_apply.moved != moved else ""
         yield Effect("replicas-moved", False, f"moves {counted(moved, 'replica')}{when}")
     if ours and theirs:
         alone = theirs.rebalanced if ours.rebalances and ours.rebalanced != theirs.rebalanced else theirs.result
@@ -167,7 +167,7 @@ def _of_members(after: Stage, before: Stage, alone: Stage, *, fails_more: bool) 
     for resource, now, old, new in () if overbooked or fails_more else stranded:
         if abs(new - old) > MUCH * max(old, new):
             change = f"stranded {noun(resource)} from {figure(resource, old)} to {figure(resource, new)}"
-            change += " against a rebalance alone" * (old != now)
+            change += " against a rebalance alone" if old != now else ""
             text = f"{'cuts' if new < old else 'raises'} {change}"
             gain = (old - new) / max(old, new)
             yield Effect("stranded", new < old, text, (gain, gain))
@@ -230,12 +230,13 @@ def of_groups(phase: Phase, side: Side, *, sizes: bool) -> Iterator[Effect]:
     """The team and the job size that lose most, of those that lose much. Seeds are not compared group by group."""
     if side not in phase.changed or phase.by_chance:
         return
-    for grouping, whose in [("size", "jobs of {}")] * sizes + [("team", "{}")]:
+    for grouping in ("size", "team") if sizes else ("team",):
         rows, wait, change = phase.groups(grouping), pl.col("mean_wait"), pl.col("change")
         losing = rows.filter(wait.is_finite(), change > MUCH * wait, pl.col("workloads") > 1, position=side.position)
         if losing.height and rows["group"].n_unique() > 1:
             group, after, more = losing.sort("change", "group").select("group", wait, change).row(-1)
-            text = f"raises the mean wait of {whose.format(group)} from {duration(after - more)} to {duration(after)}"
+            whose = f"jobs of {group}" if grouping == "size" else group
+            text = f"raises the mean wait of {whose} from {duration(after - more)} to {duration(after)}"
             yield Effect("groups", False, text, assumed=phase.arrivals_end is not None)
 
 

@@ -79,5 +79,5 @@ def _grouped(rows: pl.DataFrame, grouping: str, resource: str) -> pl.DataFrame:
         power = (size / whole).clip(1).log(2).round(9).ceil()
         size, prefix = pl.when(size > 0).then(2**power * whole).otherwise(0), "up to "
     rows = rows.with_columns(order=size)
-    names = {each: prefix * (each > 0) + amount(resource, each) for each in rows["order"].unique()}
+    names = {each: (prefix if each else "") + amount(resource, each) for each in rows["order"].unique()}
     return rows.with_columns(group=pl.col("order").replace_strict(names, return_dtype=pl.String))

@@ -13,6 +13,7 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.telling import change_text, start_text
 from dispatch.analysis.metrics.measures import MEASURES
 from dispatch.analysis.tables import series
+from dispatch.analysis.units import counted
 
 MOST_FLAVORS, MOST_NAMED = 6, 4
 _AT_ONCE = {
@@ -80,12 +81,12 @@ def _group_cell(phase: Phase, row: dict[str, Any] | None, before: dict[str, Any]
     cell = Cell(row[field], measure.text(row[field]))
     if row[field] == inf:
         measure, field = MEASURES["never-started"], "never_started"
-        cell.text = f"{row[field]:,} never start{'s' * (row[field] == 1)}"
+        cell.text = counted(row[field], "never starts", "never start")
     if before:
         cell.difference = difference(measure, row[field], before[field])
         cell.judgement = direction(measure, row[field], before[field])
     detail = f"{row['waiting']:,} waiting" if phase.clock_held else f"P95 {MEASURES['p95-wait'].text(row['p95_wait'])}"
-    return GroupCell(cell, detail + f", {row['preemptions']:,} preempted" * bool(row["preemptions"]))
+    return GroupCell(cell, detail + (f", {row['preemptions']:,} preempted" if row["preemptions"] else ""))
 
 
 def fate_cells(phase: Phase, workloads: pl.DataFrame) -> Iterator[list[Cell]]:

@@ -121,7 +121,8 @@ class Review:
         costs = costs[: 1 if self._harmful(side) or gains[1:] else 2]
         first = next((each for each in (*gains, *costs) if each.assumed and leading), None)
         halves = (
-            joined(each.text + " with assumed arrivals" * (each is first) for each in half) for half in (gains, costs)
+            joined(each.text + (" with assumed arrivals" if each is first else "") for each in half)
+            for half in (gains, costs)
         )
         return f"{side.label} {', but '.join(filter(None, halves)) or self._nothing(side)}."
 

@@ -76,7 +76,7 @@ def sweep_section(points: Sequence[Point], number: str) -> TextTable:
     measures = swept_measures(points)
     rows = [[point.value, *(_text(point, measure) for measure in measures)] for point in points]
     seeds = max(len(point.seeds) for point in points)
-    note = f"The median of up to {seeds} seeds, with their range." * (seeds > 1)
+    note = f"The median of up to {seeds} seeds, with their range." if seeds > 1 else ""
     return TextTable(f"Sweep of {number}", [number, *(measure.title for measure in measures)], rows, note)
 
 

@@ -53,7 +53,7 @@ class Target(NamedTuple):
         return cls.of(each.value.metadata.annotations.get(CLUSTER, ""), each.kind, each.namespace, each.name)
 
     def __str__(self) -> str:
-        return f"{self.worker}:" * bool(self.worker) + "/".join(filter(None, self[1:]))
+        return (f"{self.worker}:" if self.worker else "") + "/".join(filter(None, self[1:]))
 
 
 # The one number that is no object's: how much work there is.

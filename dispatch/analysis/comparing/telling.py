@@ -135,7 +135,7 @@ def paragraphs(review: Review) -> list[str]:
     verdict = review.verdict
     lines = [verdict.trade_off, *verdict.rest]
     lines += [f"{side.label}: {side.broken}" for side in review.sides if side.broken]
-    return list(filter(None, [*lines, verdict.basis, PROVISIONAL * verdict.provisional]))
+    return list(filter(None, [*lines, verdict.basis, PROVISIONAL if verdict.provisional else ""]))
 
 
 def sections(review: Review) -> Iterator[TextTable]:
@@ -144,7 +144,7 @@ def sections(review: Review) -> Iterator[TextTable]:
         if phase:
             rows = [[row.title, *map(_cell_text, row.cells)] for row in phase.rows]
             drains = phase.baseline.summary.mode == "forecast" and phase.arrivals_end is None
-            yield TextTable(title, ["Figure", *names], rows, DRAINS * drains)
+            yield TextTable(title, ["Figure", *names], rows, DRAINS if drains else "")
     sound = [(side.label, side.views) for side in (review.detailed or review).sides if side.views and not side.broken]
     yield from text_tables([name for name, _ in sound], [views for _, views in sound])
     if phase := review.detailed:
@@ -160,7 +160,7 @@ def sections(review: Review) -> Iterator[TextTable]:
         ]
         more = changed.height - shown.height
         yield TextTable(
-            "Who gains and who loses", ["Workload", "Size", *names], rows, f"… and {more:,} more." * bool(more)
+            "Who gains and who loses", ["Workload", "Size", *names], rows, f"… and {more:,} more." if more else ""
         )
 
 
@@ -176,7 +176,7 @@ def _fate_text(phase: Phase, fate: dict[str, Any] | None) -> str:
 
 
 def review_markdown(review: Review, first: Sequence[TextTable] = ()) -> str:
-    notes = [ASK_FOR_RUNTIME] * review.runtimes_guessed + caveat_messages(review)
+    notes = ([ASK_FOR_RUNTIME] if review.runtimes_guessed else []) + caveat_messages(review)
     return markdown([review.verdict.headline, *paragraphs(review)], [*first, *sections(review)], notes)
 
 

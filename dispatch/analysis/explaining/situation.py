@@ -59,7 +59,7 @@ def run_conclusion(table: Tables, summary: dict[str, Any], about: dict[str, Any]
             f"; half wait {duration(wait['p50'])} or less" if wait["p50"] else "; half or more do not wait at all"
         )
         sentence += f", and the longest wait is {duration(wait['longest'])}" if wait["longest"] else ""
-    earlier = "; waits include the time before it" * (summary["mode"] == "forecast")
+    earlier = "; waits include the time before it" if summary["mode"] == "forecast" else ""
     details = [f"The run covers {duration(summary['end'])}{earlier}."] if timed else []
     if summary["mode"] == "forecast" and not about["arrivalsEnd"]:
         details.append("No new work is assumed to arrive, so the queues drain; a comparison can keep it arriving.")
@@ -95,7 +95,7 @@ def _calm(table: Tables, summary: dict[str, Any], resource: str) -> Conclusion:
     if 0 < nominal < UNLIMITED:
         return Conclusion(f"{opening} {has} quota for {amount(resource, nominal)} on {joined(hardware['flavor'])}.")
     return Conclusion(
-        f"{opening} {has} {'unlimited' if nominal else 'no'} quota{f' for {noun(resource)}' * bool(resource)}."
+        f"{opening} {has} {'unlimited' if nominal else 'no'} quota{f' for {noun(resource)}' if resource else ''}."
     )
 
 
@@ -171,7 +171,9 @@ def _largest_group(table: Tables, group: pl.DataFrame, everyone: int, resource: 
         case inventory.NODES:
             usable = quota.filter(pl.col("flavor").is_in(group["flavors"].explode().implode()))
             idle = float(usable["idle"].sum())
-            rest = "for room on the Nodes" + f", though quota for {amount(resource, idle)} is idle" * (idle > 0)
+            rest = "for room on the Nodes" + (
+                f", though quota for {amount(resource, idle)} is idle" if idle > 0 else ""
+            )
         case inventory.WORKER:
             rest = f"for a worker cluster{_while_idle(inventory.totals(quota, 'cluster'), resource, 'cluster')}"
         case inventory.CHECK:
@@ -248,7 +250,7 @@ def _hardware(table: Tables, resource: str) -> pl.DataFrame:
 
 
 def _doing(count: int, verb: str) -> str:
-    return f"{counted(count, 'workload')} {verb}{'s' * (count == 1)}"
+    return f"{counted(count, 'workload')} {verb}{'s' if count == 1 else ''}"
 
 
 def _things(resource: str, units: float, flavor: str = "") -> str:
@@ -256,7 +258,7 @@ def _things(resource: str, units: float, flavor: str = "") -> str:
     text = figure(resource, units)
     name = noun(resource, plural=text != "1")
     if name == resource:
-        return f"{text} of {name}{f' on {flavor}' * bool(flavor)} is"
+        return f"{text} of {name}{f' on {flavor}' if flavor else ''} is"
     words = [name, "on", flavor] if " " in flavor else [flavor, name]  # several flavors cannot go before the noun
     return " ".join(filter(None, [text, *words, "is" if text == "1" else "are"]))
 
@@ -265,7 +267,7 @@ def _while_idle(rows: pl.DataFrame, resource: str, by: str = "flavor") -> str:
     rows = rows.filter(pl.col("idle") > 1e-6).sort(by)
     units, places = float(rows["idle"].sum()), joined(rows[by])
     if not units or units >= UNLIMITED / 2:
-        return f" while quota on {places} is idle" * bool(units)
+        return f" while quota on {places} is idle" if units else ""
     if rows.height == 1 and by == "flavor":
         return f" while {_things(resource, units, places)} idle"
     return f" while {_things(resource, units)} idle on {places}"

@@ -283,7 +283,7 @@ def _times(outcome: Outcome) -> Iterator[Caveat]:
     if sources.keys() - {runtimes.STATED}:
         default = f" of {duration(outcome.options.default_runtime or runtimes.DEFAULT_RUNTIME)}"
         parts = [
-            f"{count:,} {runtimes.SOURCES[source]}{default * (source == runtimes.DEFAULT)}"
+            f"{count:,} {runtimes.SOURCES[source]}{default if source == runtimes.DEFAULT else ''}"
             for source, count in sources.most_common()
         ]
         code = "RuntimesMostlyDefault" if mostly_guessed(sources, outcome) else "RuntimesEstimated"
@@ -307,8 +307,8 @@ def _arrivals(arrivals: Arrivals, asked: int) -> Caveat:
             "NoArrivals", "No work was assumed to arrive: the snapshot has no job that can run and end.", "times"
         )
     count, rate = sum(map(len, arrivals.workloads.values())), "at the rate that the snapshot shows"
-    rate += f", cut where that would ask for over {MOST_LOAD:.0%} of a quota" * arrivals.bounded
-    cut = f" Over {duration(asked)} they would be too many to simulate." * (arrivals.seconds < asked)
+    rate += f", cut where that would ask for over {MOST_LOAD:.0%} of a quota" if arrivals.bounded else ""
+    cut = f" Over {duration(asked)} they would be too many to simulate." if arrivals.seconds < asked else ""
     text = (
         f"{count:,} more workloads like {arrivals.models:,} of the snapshot's arrive over {duration(arrivals.seconds)}"
     )

@@ -124,7 +124,7 @@ def _finding(scene: Scene, seen: Seen) -> Finding:
         evidence=list(dict.fromkeys(seen.evidence))[:_MOST_EVIDENCE],
         cost=seen.cost,
         fix=suggestion_of(changes, scene.outcome) if changes else None,
-        advice=" ".join(filter(None, [seen.advice, _NEEDS_HARDWARE * adds_quota])),
+        advice=" ".join(filter(None, [seen.advice, _NEEDS_HARDWARE if adds_quota else ""])),
         mode=seen.mode,
         cases=seen.cases,
     )

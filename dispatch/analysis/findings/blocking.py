@@ -55,9 +55,10 @@ def head_of_line(scene: Scene) -> Iterator[Seen]:
             [scene.why(head), *map(scene.why, behind[:1])],
             behind,
             idle,
-            changes=[policies.strategy(queue, "BestEffortFIFO")] * strict,
+            changes=[policies.strategy(queue, "BestEffortFIFO")] if strict else [],
             advice="Or give each flavor a ClusterQueue of its own, so that a head blocks only its own flavor."
-            * (len(queue.spec.flavor_names) > 1),
+            if len(queue.spec.flavor_names) > 1
+            else "",
         )
 
 

@@ -71,10 +71,10 @@ class Seen:
     @property
     def cost(self) -> Cost:
         asked = total(each.demand.totals for each in self.waiting)
+        wanted = f" for {leading(asked)}" if asked else ""
         parts = [
-            f"{counted(len(self.waiting), 'workload')} waiting{f' for {leading(asked)}' * bool(asked)}"
-            * bool(self.waiting),
-            f"{leading(self.idle)} idle" * any(self.idle.values()),
+            f"{counted(len(self.waiting), 'workload')} waiting{wanted}" if self.waiting else "",
+            f"{leading(self.idle)} idle" if any(self.idle.values()) else "",
             self.other_cost,
         ]
         return Cost(len(self.waiting), dict(self.idle), ", ".join(filter(None, parts)))
@@ -124,6 +124,11 @@ def leading(amounts: Mapping[str, int]) -> str:
     """`40 GPUs`, of amounts that also have CPU and memory."""
     resource = lead_resource(name for name, units in amounts.items() if units)
     return amount(resource, amounts.get(resource, 0))
+
+
+def in_mode(mode: Mode) -> str:
+    """Ends a sentence on what happens over time."""
+    return "" if mode == "now" else f", in the {mode}"
 
 
 def wait(workloads: list[Workload]) -> str:

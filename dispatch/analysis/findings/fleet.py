@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import cast
 
-from dispatch.analysis.findings.finding import Scene, Seen
+from dispatch.analysis.findings.finding import Scene, Seen, in_mode
 from dispatch.analysis.fixes.changes import Change
 from dispatch.analysis.fixes.policies import can_step, dispatcher
 from dispatch.analysis.metrics.summary import was_wasted
@@ -62,8 +62,7 @@ def dispatch_race(scene: Scene) -> Iterator[Seen]:
     yield Seen(
         "DispatchRace",
         "warning",
-        "A race between workers decides where "
-        f"{counted(len(raced), 'workload runs', 'workloads run')}{f', in the {mode}' * (mode != 'now')}.",
+        f"A race between workers decides where {counted(len(raced), 'workload runs', 'workloads run')}{in_mode(mode)}.",
         [f"MultiKueueConfig {raced[0].config}", *(f"Workload {each.original.key}" for each in raced[:10])],
         [
             "Several workers are offered a workload at once, and the first to admit it keeps it, "
@@ -73,7 +72,7 @@ def dispatch_race(scene: Scene) -> Iterator[Seen]:
                 for each in wasted[:4]
             ),
         ],
-        other_cost=counted(len(wasted), "needless preemption") * bool(wasted),
+        other_cost=counted(len(wasted), "needless preemption") if wasted else "",
         changes=changes,
         advice=advice,
         mode=mode,
@@ -104,7 +103,7 @@ def karmada(scene: Scene) -> Iterator[Seen]:
         if each.error:
             failed.setdefault((each.policy, each.error), []).append(f"{each.namespace}/{each.name}".lstrip("/"))
     for (policy, error), names in failed.items():
-        subjects = [*[policy] * bool(policy), *(f"ResourceBinding {name}" for name in names)]
+        subjects = [*([policy] if policy else []), *(f"ResourceBinding {name}" for name in names)]
         yield Seen(
             "BindingUnschedulable",
             "error",

@@ -68,12 +68,13 @@ def oversized_pods(scene: Scene) -> Iterator[Seen]:
                 stuck.setdefault(flavors[0], {})[workload] = pod_set
     for flavor, pod_sets in stuck.items():
         first, *rest = pod_sets
+        others = f" and {len(rest):,} more" if rest else ""
         asked = {name: units for name, units in pod_sets[first].on_node.items() if name != "pods"}
         most = {name: max(size[name] for size in sizes[flavor]) for name in asked}
         yield Seen(
             "PodExceedsNodes",
             "warning",
-            f"No Node of flavor {flavor.name} holds a pod of {first.key}{f' and {len(rest):,} more' * bool(rest)}.",
+            f"No Node of flavor {flavor.name} holds a pod of {first.key}{others}.",
             [f"ResourceFlavor {flavor.name}", *(f"Workload {each.key}" for each in pod_sets)],
             [
                 f"One pod asks for {amounts(asked)}. No Node has more than {amounts(most)}.",
@@ -123,7 +124,7 @@ def fragmentation(scene: Scene) -> Iterator[Seen]:
                 "warning",
                 f"{wait(workloads)} although the Nodes of {name} have {leading(idle)} idle: the room is scattered.",
                 [f"ResourceFlavor {name}"],
-                [*[closed] * bool(cordoned), *map(scene.why, workloads[:4])],
+                [*([closed] if cordoned else []), *map(scene.why, workloads[:4])],
                 workloads,
                 idle,
                 find_changes=scene.fix(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from dispatch.analysis.fidelity.caveats import mostly_guessed, runtime_sources
-from dispatch.analysis.findings.finding import Scene, Seen
+from dispatch.analysis.findings.finding import Scene, Seen, in_mode
 from dispatch.analysis.fixes import policies
 from dispatch.analysis.fixes.changes import Change, Effort, named, queue_setting, switch
 from dispatch.analysis.livelock import describe_loop, lost_in
@@ -95,7 +95,7 @@ def loop(scene: Scene) -> Iterator[Seen]:
             [f"Workload {key}" for key in described.workloads],
             [
                 *described.settings,
-                *[f"It begins {duration(livelock.at)} into the {scene.outcome.options.mode}."] * bool(livelock.at),
+                *([f"It begins {duration(livelock.at)} into the {scene.outcome.options.mode}."] if livelock.at else []),
             ],
             other_cost=f"{counted(len(described.workloads), 'workload')} making no progress",
             find_changes=partial(_gentler, lost),
@@ -129,11 +129,11 @@ def thrashing(scene: Scene) -> Iterator[Seen]:
         yield Seen(
             "Thrashing",
             "warning",
-            f"{who} preempted again and again in {queue.name}{f', in the {mode}' * (mode != 'now')}.",
+            f"{who} preempted again and again in {queue.name}{in_mode(mode)}.",
             [f"ClusterQueue {queue.name}", *(f"Workload {each.key}" for each in worst[:10])],
             [f"{each.key}: {counts[each]:,} times." for each in worst[:5]],
             other_cost=counted(sum(counts.values()), "preemption")
-            + f", {duration(seconds)} of running lost" * bool(seconds),
+            + (f", {duration(seconds)} of running lost" if seconds else ""),
             find_changes=partial(_calmer, lost),
             advice="Checkpoints would keep the work; more nominal quota would keep it from running on borrowed quota.",
             mode="forecast" if mode == "now" else mode,

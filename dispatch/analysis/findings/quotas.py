@@ -85,8 +85,8 @@ def _above(scene: Scene, accounts: list[Account], held: int, nodes: int) -> Seen
             "Kueue counts quota, not Nodes: it admits work whose pods cannot start, "
             "and sees no cause to preempt for it.",
         ],
-        other_cost=f"{amount(resource, used - held)} admitted that no Node has" * (used > held),
-        changes=[switch(Effort.SETTING, wording + ", each holder's in proportion" * (len(accounts) > 1), cut)],
+        other_cost=f"{amount(resource, used - held)} admitted that no Node has" if used > held else "",
+        changes=[switch(Effort.SETTING, wording + (", each holder's in proportion" if len(accounts) > 1 else ""), cut)],
         advice=f"{AUTOSCALED} If not, a cut makes work wait in its queue, and no longer as pods without a Node.",
         mode="forecast",
     )
@@ -132,7 +132,8 @@ def cohort_as_ceiling(scene: Scene) -> Iterator[Seen]:
                     + f"the quota of {joined([each.name for each in members])}."
                 ],
                 other_cost=f"{amount(pair.resource, first.used - first.nominal)} in use beyond that"
-                * (first.used > first.nominal),
+                if first.used > first.nominal
+                else "",
                 changes=[change],
                 advice="If it is meant as a pool to share on top of their quota, this is as it should be.",
                 mode="forecast",

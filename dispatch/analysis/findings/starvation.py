@@ -72,10 +72,9 @@ def _has_run(workload: Workload, mode: str) -> bool:
 
 def _its_turn(scene: Scene, queue: ClusterQueue, starved: Workload, later: list[Workload]) -> Changes:
     top = max(each.priority for each in later)
-    raised = [jobs.priority_change(scene.site.name, starved, top, f"the priority of {starved.key}")] * (
-        top > starved.priority
-    )
-    return raised or [policies.strategy(queue, "StrictFIFO")] * (queue.spec.queueing_strategy == "BestEffortFIFO")
+    if top > starved.priority:
+        return [jobs.priority_change(scene.site.name, starved, top, f"the priority of {starved.key}")]
+    return [policies.strategy(queue, "StrictFIFO")] if queue.spec.queueing_strategy == "BestEffortFIFO" else []
 
 
 def never_started(scene: Scene) -> Iterator[Seen]:

@@ -95,8 +95,10 @@ def consequences(fix: Fix, runtimes_guessed: bool) -> list[str]:
         lines.append(f"It also admits {joined(fix.also_admitted)}.")
     if fix.delayed:
         named = [f"{each.workload} ({each.text})" for each in fix.delayed[:3]]
-        rest = f" and {fix.delayed_count - len(named):,} more" * (fix.delayed_count > len(named))
-        lines.append(f"It delays {', '.join(named)}{rest}{', if runtimes are the default' * runtimes_guessed}.")
+        rest = f" and {fix.delayed_count - len(named):,} more" if fix.delayed_count > len(named) else ""
+        lines.append(
+            f"It delays {', '.join(named)}{rest}{', if runtimes are the default' if runtimes_guessed else ''}."
+        )
     return [" ".join(lines[:2]), *lines[2:], *filter(None, [fix.hardware])]
 
 
@@ -112,7 +114,7 @@ def _result(outcome: Outcome, workload: Workload, held: Admission) -> str:
     if workload.state == RESERVED:
         return outcome.reasons.of(workload).message
     flavors = joined(dict.fromkeys(account.pair.flavor for account, _ in held.grant.charges))
-    worker = f"on {held.queue.rules.cluster} " * (held.workload is not workload)
+    worker = f"on {held.queue.rules.cluster} " if held.workload is not workload else ""
     return f"It is admitted {worker}{f'with flavor {flavors}' if flavors else 'at once'}."
 
 

@@ -82,7 +82,7 @@ class Parts:
 
     def _dump(self, trees: Trees) -> Dump:
         objects = self.site.objects.copy()
-        homeless = [None] * (trees == self.all)
+        homeless = [None] if trees == self.all else []
         kept = {
             "Workload": [(each.namespace, each.name) for tree in (*trees, *homeless) for each in self._unfinished[tree]]
         }

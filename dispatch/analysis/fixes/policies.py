@@ -33,9 +33,8 @@ def preemption(queue: ClusterQueue, field: str, value: str, effort: Effort = Eff
 
 def dispatcher(cluster: str, name: str, step_size: int | None = None) -> Change:
     edit = partial(edits.set_dispatcher, dispatcher=name, step_size=step_size)
-    wording = (
-        f"switch to the {name.partition('dispatcher-')[2]} dispatcher{f' with stepSize: {step_size}' * bool(step_size)}"
-    )
+    steps = f" with stepSize: {step_size}" if step_size else ""
+    wording = f"switch to the {name.partition('dispatcher-')[2]} dispatcher{steps}"
     return switch(Effort.SETTING, wording, lambda draft: draft.configure(cluster, edit))
 
 

@@ -30,7 +30,7 @@ class Dispatch(Struct, rename="camel"):
 
     @property
     def label(self) -> str:
-        return self.title + " (proposed)" * bool(self.nearest)
+        return self.title + (" (proposed)" if self.nearest else "")
 
 
 class WorkerFigures(Struct, rename="camel"):

@@ -54,7 +54,11 @@ class QueueShares(Struct, rename="camel"):
 
     @property
     def label(self) -> str:
-        return MODES[self.mode] + " with preemption" * self.preempts + " (proposed)" * (self.mode == "WeightedShare")
+        return (
+            MODES[self.mode]
+            + (" with preemption" if self.preempts else "")
+            + (" (proposed)" if self.mode == "WeightedShare" else "")
+        )
 
     @property
     def worst(self) -> Share:

@@ -49,11 +49,11 @@ def _row(title: str, runs: Sequence[T | None], cell: Callable[[T], str]) -> list
 
 
 def _left_off(count: int) -> str:
-    return f"… and {count - MOST_ROWS:,} more." * (count > MOST_ROWS)
+    return f"… and {count - MOST_ROWS:,} more." if count > MOST_ROWS else ""
 
 
 def _by_chance(runs: Iterable[FleetFigures | None]) -> str:
-    return "Of one seed: under another, the races end otherwise." * any(each and each.raced for each in runs)
+    return "Of one seed: under another, the races end otherwise." if any(each and each.raced for each in runs) else ""
 
 
 def fleet_table(names: Sequence[str], runs: Sequence[FleetFigures | None]) -> TextTable:
@@ -61,7 +61,7 @@ def fleet_table(names: Sequence[str], runs: Sequence[FleetFigures | None]) -> Te
         return f"{worker.share:.0%} ({worker.placed:,})" if worker.has_dump or worker.placed else "no dump"
 
     def wasted(fleet: FleetFigures) -> str:
-        lost = f" ({hours(fleet.resource, fleet.wasted_work)})" * bool(fleet.wasted_work)
+        lost = f" ({hours(fleet.resource, fleet.wasted_work)})" if fleet.wasted_work else ""
         return f"{fleet.wasted_preemptions:,}{lost}"
 
     workers = [{each.name: each for each in fleet.workers} if fleet else {} for fleet in runs]
@@ -100,7 +100,7 @@ def cost_table(names: Sequence[str], views: Sequence[Views]) -> TextTable:
     unpriced = sorted({name for each in priced for name in each.unpriced})
     notes = [
         _left_off(MOST_ROWS + left_off),
-        f"Work on {joined(unpriced)} has no price and is left out." * bool(unpriced),
+        f"Work on {joined(unpriced)} has no price and is left out." if unpriced else "",
         _by_chance(each.fleet for each in views),
     ]
     title = "Cost per hour" if all(each.per_hour for each in priced) else "Cost over the run"
@@ -109,7 +109,7 @@ def cost_table(names: Sequence[str], views: Sequence[Views]) -> TextTable:
 
 def share_table(names: Sequence[str], runs: Sequence[QueueShares | None]) -> TextTable:
     def held(team: Share) -> str:
-        lasted = f", for {duration(team.waited)}" * any(queue and queue.times for queue in runs)
+        lasted = f", for {duration(team.waited)}" if any(queue and queue.times for queue in runs) else ""
         return f"{team.share:.0%} of {team.entitlement:.0%}{lasted}" if team.waited else "nothing waits"
 
     teams = [{each.local_queue: each for each in queue.local_queues} if queue else {} for queue in runs]

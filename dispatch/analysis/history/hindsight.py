@@ -33,8 +33,8 @@ class Hindsight(Struct, rename="camel"):
         return (
             f"{duration(self.until)} later, {score.inside:,} of {counted(score.starts, 'forecast')} had come true "
             f"within their range; {score.early:,} started sooner and {score.late:,} waited longer.{error}"
-            + f" {self.open:,} could not be judged yet." * bool(self.open)
-            + f" {counted(self.unseen, 'was', 'were')} deleted unseen." * bool(self.unseen)
+            + (f" {self.open:,} could not be judged yet." if self.open else "")
+            + (f" {counted(self.unseen, 'was', 'were')} deleted unseen." if self.unseen else "")
         )
 
 

@@ -58,8 +58,8 @@ class Command(SuggestingCommand):
                 f"{advice.measure}: {advice.baseline_figure} → {option.figure}, "
                 f"which {'meets' if option.meets_goal else 'misses'} the goal."
             )
-            costs = [f"The price: {'; '.join(option.trade_offs)}."] * bool(option.trade_offs)
-            totals = [f"Quota in all: {'; '.join(option.totals)}."] * bool(option.totals)
+            costs = [f"The price: {'; '.join(option.trade_offs)}."] if option.trade_offs else []
+            totals = [f"Quota in all: {'; '.join(option.totals)}."] if option.totals else []
             self.print_suggestion(number, option, [f"{option.label}. {outcome}", *totals, *checks(option), *costs])
         print_notes(self.stdout, [*advice.method, *(each.message for each in advice.caveats)])
 

@@ -126,7 +126,7 @@ class Command(SnapshotCommand):
         elif form == "markdown":
             self.stdout.write(telling.review_markdown(review, [gate]))
         else:
-            notes = [f"{telling.ASK_FOR_RUNTIME} Give a typical one with --runtime."] * review.runtimes_guessed
+            notes = [f"{telling.ASK_FOR_RUNTIME} Give a typical one with --runtime."] if review.runtimes_guessed else []
             lines = [review.verdict.headline, *telling.paragraphs(review)]
             self._print(lines, [*telling.sections(review), gate], notes + telling.caveat_messages(review))
 

@@ -26,13 +26,14 @@ class Command(SnapshotCommand):
         else:
             self.stdout.write(headline(found))
             for each in found:
+                where = f" on {each.cluster}" if len(dump.clusters) > 1 else ""
                 lines = [
                     "",
-                    f"{each.severity} {each.code}{f' on {each.cluster}' * (len(dump.clusters) > 1)}: {each.message}",
+                    f"{each.severity} {each.code}{where}: {each.message}",
                     *(f"  {line}" for line in each.evidence),
-                    *[f"  Cost: {each.cost.text}."] * bool(each.cost.text),
+                    *([f"  Cost: {each.cost.text}."] if each.cost.text else []),
                     *([f"  Fix: {each.fix.title}."] if each.fix else []),
-                    *[f"  {each.advice}"] * bool(each.advice),
+                    *([f"  {each.advice}"] if each.advice else []),
                 ]
                 self.stdout.write("\n".join(map(printable, lines)))
             print_caveats(self.stdout, outcome)

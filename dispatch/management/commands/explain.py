@@ -54,7 +54,10 @@ class Command(SuggestingCommand):
             return self.write_json(whole)
         self.say(f"{workload.key} is {workload.state}. {reason.message if reason else ''}".strip())
         if future and start:
-            self.say(" ".join(wording.answer(future, start, UTC)) + " Give one with --runtime." * future.needs_runtime)
+            self.say(
+                " ".join(wording.answer(future, start, UTC))
+                + (" Give one with --runtime." if future.needs_runtime else "")
+            )
         if reason:
             self._print_evidence(outcome, workload, fixer.site.name, reason)
         self.say("", fixes.no_fix or "Fixes, smallest first. A re-run has verified each; --manifests N prints one.")
@@ -84,7 +87,7 @@ class Command(SuggestingCommand):
         rows = [
             (
                 f"{each['namespace']}/{each['name']}",
-                f"{each['cluster']}: " * bool(reason.workers) + each["flavor"],
+                (f"{each['cluster']}: " if reason.workers else "") + each["flavor"],
                 amount(each["resource"], each["amount"]),
                 each["priority"],
                 "yes" if each["preemptible"] else "no",

@@ -36,7 +36,9 @@ class ParsedField(forms.CharField):
 
 
 def choice(values: Iterable[str], **options: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(choices=[(each, each + " (proposed)" * (each in PROPOSED)) for each in values], **options)
+    return forms.ChoiceField(
+        choices=[(each, f"{each} (proposed)" if each in PROPOSED else each) for each in values], **options
+    )
 
 
 class EditForm(forms.Form):

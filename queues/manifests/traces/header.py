@@ -50,7 +50,9 @@ class Header(NamedTuple):
 
     @property
     def missing(self) -> list[str]:
-        known = {*self.columns, *["runtime"] * ({"start_time", "end_time"} <= set(self.columns))}
+        known = set(self.columns)
+        if {"start_time", "end_time"} <= known:
+            known.add("runtime")
         return [column for column in NEEDED if column not in known]
 
 

@@ -75,7 +75,7 @@ class TraceReader:
                 raise error.within(source, f"line {line}") from None
             times.append(row["submit_time"])
         if not times:
-            raise InputError("has a header but no jobs" + " that both start and end" * bool(untimed))
+            raise InputError("has a header but no jobs" + (" that both start and end" if untimed else ""))
         if all(_SECONDS.fullmatch(time) and 40_000 <= float(time) < 55_000 for time in times):
             raise InputError("looks like a spreadsheet's day numbers: save it as dates", field="submit_time")
         if untimed:
@@ -99,7 +99,7 @@ class TraceReader:
             known = ", ".join((*OPTIONAL, "cpu", "memory", "gpu"))
             raise InputError(
                 f"is not read, and may bear on the answer: remove it, or make it one of {known}"
-                + f". The same goes for {listing(strays[1:])}" * (len(strays) > 1),
+                + (f". The same goes for {listing(strays[1:])}" if len(strays) > 1 else ""),
                 field=f"column {strays[0]}",
             )
         if not set(read) - {*NOT_RESOURCES} and "requests" not in read:

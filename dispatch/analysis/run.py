@@ -169,9 +169,10 @@ def prepare(dump: Dump, scenario: Sequence[Manifest], options: RunOptions, *, sh
         outcome.runtimes[name] = Runtimes(site, options.default_runtime, of_jobs)
         if options.mode != "now":
             outcome.runtimes[name].assign()
-        for workload in site.workloads if edited.assumed else ():
-            if modelled := edited.arrivals.runtimes.get((workload.namespace, workload.name)):
-                workload.runtime, workload.runtime_source = modelled
+        if edited.assumed:
+            for workload in site.workloads:
+                if modelled := edited.arrivals.runtimes.get((workload.namespace, workload.name)):
+                    workload.runtime, workload.runtime_source = modelled
     return outcome
 
 

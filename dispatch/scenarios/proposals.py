@@ -117,9 +117,10 @@ class _Lowering:
     def _object(self, document: Document, settings: dict[str, Document]) -> Iterator[Document]:
         spec, cluster = document.get("spec") or {}, _cluster_of(document)
         objects = self.dump.clusters.get(cluster, self.dump.home)
-        for edit in spec.get("edits") or () if document["kind"] == "Scenario" else ():
-            if applied := edit.get("apply"):
-                applied["manifests"] = self.lower(applied["manifests"])
+        if document["kind"] == "Scenario":
+            for edit in spec.get("edits") or ():
+                if applied := edit.get("apply"):
+                    applied["manifests"] = self.lower(applied["manifests"])
         if spec.get("queueingStrategy") == PER_FLAVOR:
             self.found[PER_FLAVOR] = in_place_of(PER_FLAVOR, self.theirs)
             document = edits.set_strategy(document, "BestEffortFIFO")

@@ -97,11 +97,12 @@ def _homes(kind: inspect.Type | None, name: str, path: str) -> Iterator[str]:
     kind = _plain(kind)
     if isinstance(kind, inspect.CollectionType):
         yield from _homes(kind.item_type, name, f"{path}[]")
-    for field in kind.fields if isinstance(kind, inspect.StructType) else ():
-        if field.encode_name == name and not isinstance(field.type, inspect.NoneType):
-            yield path
-        elif field.encode_name != "status":
-            yield from _homes(field.type, name, _join(path, field.encode_name.removeprefix("$")))
+    if isinstance(kind, inspect.StructType):
+        for field in kind.fields:
+            if field.encode_name == name and not isinstance(field.type, inspect.NoneType):
+                yield path
+            elif field.encode_name != "status":
+                yield from _homes(field.type, name, _join(path, field.encode_name.removeprefix("$")))
 
 
 @cache

@@ -89,9 +89,10 @@ def _of_cluster(outcome: Outcome, site: Site, levers: Collection[Lever]) -> Iter
         step = current.incremental_dispatcher_config and current.incremental_dispatcher_config.step_size
         if current.dispatcher_name not in ("", ALL_AT_ONCE):
             yield Setting(site.name, (), "dispatcher", "all-at-once")
-        for size in (1, 2) if can_step(outcome) else ():
-            if (current.dispatcher_name, step) != (INCREMENTAL, size):
-                yield Setting(site.name, (), "dispatcher", f"incremental with stepSize {size}")
+        if can_step(outcome):
+            for size in (1, 2):
+                if (current.dispatcher_name, step) != (INCREMENTAL, size):
+                    yield Setting(site.name, (), "dispatcher", f"incremental with stepSize {size}")
 
 
 class Holdings:

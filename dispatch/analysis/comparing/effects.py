@@ -95,7 +95,9 @@ def at_once(phase: Phase, side: Side) -> Iterator[Effect]:
 
 def of_dropped(phase: Phase, side: Side) -> Iterator[Effect]:
     """These leave the figures, which improves them."""
-    for kind, verb in ((changes.REMOVED, "removes"), (changes.HELD, "holds")) if side in phase.changed else ():
+    if side not in phase.changed:
+        return
+    for kind, verb in ((changes.REMOVED, "removes"), (changes.HELD, "holds")):
         if (rows := _of_kind(phase, side, kind)).height:
             yield Effect("dropped", False, f"{verb} {_names(rows)}")
 

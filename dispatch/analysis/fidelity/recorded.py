@@ -33,10 +33,11 @@ def recorded_state(source: WorkloadObject) -> str:
 def recorded_usages(site: Site) -> Iterator[Usage]:
     statuses = {name: queue.status for name, queue in site.objects.named(kueue.ClusterQueue).items() if queue.status}
     held: Counter[tuple[str, str, str]] = Counter()
-    for admission in site.history if statuses else ():
-        if admission.recorded and recorded_state(admission.workload.source) not in (FINISHED, INACTIVE):
-            for account, units in admission.grant.charges:
-                held[admission.queue.name, account.pair.flavor, account.pair.resource] += units
+    if statuses:
+        for admission in site.history:
+            if admission.recorded and recorded_state(admission.workload.source) not in (FINISHED, INACTIVE):
+                for account, units in admission.grant.charges:
+                    held[admission.queue.name, account.pair.flavor, account.pair.resource] += units
     for name, status in statuses.items():
         for flavor in status.flavors_reservation:
             for usage in flavor.resources:

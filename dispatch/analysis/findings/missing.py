@@ -26,12 +26,14 @@ def _waiting_in(scene: Scene) -> dict[object, list[Workload]]:
 def _references(scene: Scene, queue: ClusterQueue) -> Iterator[tuple[str, str]]:
     """A queue that Kueue recorded as active has all that it names, whatever the dump has."""
     builder = scene.site.builder
-    for name in queue.spec.flavor_names if not queue.active else ():
+    if queue.active:
+        return
+    for name in queue.spec.flavor_names:
         if name not in builder.known_flavors:
             yield "ResourceFlavor", name
         elif (topology := builder.known_flavors[name].spec.topology_name) and topology not in builder.topologies:
             yield "Topology", topology
-    for check in queue.checks if not queue.active else ():
+    for check in queue.checks:
         if check.name not in builder.known_checks:
             yield "AdmissionCheck", check.name
 

@@ -33,7 +33,9 @@ def _subjects(accounts: list[Account]) -> list[str]:
 def above_nodes(scene: Scene) -> Iterator[Seen]:
     site = scene.site
     by_flavor: dict[str, dict[str, list[Account]]] = {}
-    for pair, accounts in accounts_by_pair(site).items() if site.objects.has(Node) else ():
+    if not site.objects.has(Node):
+        return
+    for pair, accounts in accounts_by_pair(site).items():
         if owned := [each for each in accounts if runs_here(each.node)]:
             by_flavor.setdefault(pair.flavor, {})[pair.resource] = owned
     for name, by_resource in by_flavor.items():

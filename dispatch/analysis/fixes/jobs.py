@@ -56,11 +56,12 @@ def raise_priority(spot: Spot) -> Iterator[Changes]:
 
 def reroute(spot: Spot) -> Iterator[Changes]:
     workload = spot.workload
-    if spot.is_editable:
-        for each in spot.site.cluster.local_queues.values():
-            works = each.queue and each.queue.active and not each.held_back and not each.flaw
-            if works and each.namespace == workload.namespace and each is not workload.local_queue:
-                yield [switch(Effort.JOB, f"send it to LocalQueue {each.name}", partial(_reroute, spot, each.name))]
+    if not spot.is_editable:
+        return
+    for each in spot.site.cluster.local_queues.values():
+        works = each.queue and each.queue.active and not each.held_back and not each.flaw
+        if works and each.namespace == workload.namespace and each is not workload.local_queue:
+            yield [switch(Effort.JOB, f"send it to LocalQueue {each.name}", partial(_reroute, spot, each.name))]
 
 
 def _reroute(spot: Spot, local_queue: str, draft: Draft) -> None:
@@ -81,7 +82,9 @@ def _largest(spot: Spot, verdict: FlavorVerdict) -> PodSetDemand:
 
 
 def loosen_topology(spot: Spot) -> Iterator[Changes]:
-    for verdict in spot.verdicts(*ON_NODES, "Ineligible")[:1] if spot.is_editable else ():
+    if not spot.is_editable:
+        return
+    for verdict in spot.verdicts(*ON_NODES, "Ineligible")[:1]:
         pod_set = _largest(spot, verdict)
         request = pod_set.topology
         level = request and (request.required or request.preferred)
@@ -110,7 +113,9 @@ def _topology(spot: Spot, pod_set: PodSetDemand, wording: str, request: Document
 
 def shrink(spot: Spot) -> Iterator[Changes]:
     """Fewer pods, or less for its only pod."""
-    for verdict in spot.verdicts("Short", "TooLarge", *ON_NODES) if spot.is_editable else ():
+    if not spot.is_editable:
+        return
+    for verdict in spot.verdicts("Short", "TooLarge", *ON_NODES):
         pod_set = _largest(spot, verdict)
         per_pod = pod_set.per_pod | {"pods": 1}
         cuts = [-(-each.short // per_pod[each.resource]) for each in verdict.shortfalls if per_pod.get(each.resource)]

@@ -87,10 +87,11 @@ def flavor_repair(site: Site, name: str, queues: list[ClusterQueue]) -> Change:
         if not meant:
             draft.add(site.name, _new(site, "ResourceFlavor", {"name": name}, {}))
             draft.step(site.name, f"Give {name} the nodeLabels of its Nodes: without any, it stands for every Node")
-        for queue in queues if meant else ():
-            for group in draft.get(site.name, "ClusterQueue", queue.name)["spec"]["resourceGroups"]:
-                for flavor in group["flavors"]:
-                    flavor["name"] = meant[0] if flavor["name"] == name else flavor["name"]
+        else:
+            for queue in queues:
+                for group in draft.get(site.name, "ClusterQueue", queue.name)["spec"]["resourceGroups"]:
+                    for flavor in group["flavors"]:
+                        flavor["name"] = meant[0] if flavor["name"] == name else flavor["name"]
 
     wording = f"list flavor {meant[0]} instead of {name}" if meant else f"create ResourceFlavor {name}"
     return switch(Effort.SETTING, located(wording, site.name), edit)

@@ -189,7 +189,9 @@ class Fixer:
         if self.works(with_amount(0)):
             return with_amount(0)
         amount, (whole, unit) = changes[index].amount, _grains(changes[index])
-        for grain in (whole, unit) if amount else ():
+        if not amount:
+            return changes
+        for grain in (whole, unit):
             if not self.works(with_amount(amount - unit)):
                 break
             low, high = 0, -(-amount // grain)

@@ -116,13 +116,15 @@ def shares(outcome: Outcome) -> list[QueueShares]:
     home = outcome.simulation.home
     shared = {queue for queue in home.cluster.queues.values() if len(queue.local_queues) > 1}
     work: dict[ClusterQueue, dict[LocalQueue, list[Workload]]] = defaultdict(lambda: defaultdict(list))
-    for each in home.workloads if shared else ():
-        team = each.local_queue
-        if team and team.queue in shared and (each.admissions or each.queued or each.admission):
-            work[team.queue][team].append(each)
+    if shared:
+        for each in home.workloads:
+            team = each.local_queue
+            if team and team.queue in shared and (each.admissions or each.queued or each.admission):
+                work[team.queue][team].append(each)
     reservations: dict[Workload, list[Admission]] = defaultdict(list)
-    for admission in home.history if work else ():
-        reservations[admission.workload].append(admission)
+    if work:
+        for admission in home.history:
+            reservations[admission.workload].append(admission)
     found = [
         _follow(queue, teams, reservations, outcome.end)
         for queue, teams in work.items()

@@ -94,9 +94,10 @@ def cost_table(names: Sequence[str], views: Sequence[Views]) -> TextTable:
     for breakdown in priced[0].by:
         keys = list(dict.fromkeys(key for each in priced for key in each.by[breakdown]))
         left_off += len(keys[MOST_ROWS:])
-        for key in keys[:MOST_ROWS] if keys[1:] else ():
-            amounts = [each.by[breakdown].get(key, 0) if each else None for each in runs]
-            rows.append(_row(f"{breakdown.capitalize()} {key}", amounts, "{:,.2f}".format))
+        if len(keys) > 1:
+            for key in keys[:MOST_ROWS]:
+                amounts = [each.by[breakdown].get(key, 0) if each else None for each in runs]
+                rows.append(_row(f"{breakdown.capitalize()} {key}", amounts, "{:,.2f}".format))
     unpriced = sorted({name for each in priced for name in each.unpriced})
     notes = [
         _left_off(MOST_ROWS + left_off),

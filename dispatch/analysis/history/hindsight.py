@@ -43,7 +43,9 @@ def hindsight(forecast: Forecast, later: Iterable[Later]) -> Hindsight | None:
     left = [each for each in forecast.starts if each.outlook != "unknown"]
     checked: list[Checked] = []
     unseen, until = 0, None
-    for taken_at, table in later if left else ():
+    if not left:
+        return None
+    for taken_at, table in later:
         until = taken_at - forecast.taken_at
         wanted = table.filter(pl.col("name").is_in([each.name for each in left]))
         columns = wanted.select("cluster", "namespace", "name", "uid", "recorded_state", "first_start")

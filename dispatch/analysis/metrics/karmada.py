@@ -79,10 +79,11 @@ def fragmentation(objects: Objects, placements: Sequence[Placement]) -> list[Fra
         replicas.update(now)
         for resource in ("cpu", "memory"):
             asked[resource] += request.get(resource, 0) * (sum(now.values()) or placement.replicas)
-        for name in now | previous if now != previous else ():
-            gained, cluster = now.get(name, 0) - previous.get(name, 0), taken[name]
-            for resource, amount in request.items():
-                cluster[resource] += gained * amount
+        if now != previous:
+            for name in now | previous:
+                gained, cluster = now.get(name, 0) - previous.get(name, 0), taken[name]
+                for resource, amount in request.items():
+                    cluster[resource] += gained * amount
     found = []
     for name, member in Members(objects).by_name.items():
         left = {

@@ -36,7 +36,9 @@ def _queue_per_flavor(dump: Dump) -> Iterator[Document]:
     feeders: dict[str, list[Manifest]] = defaultdict(list)
     for local_queue in objects.manifests("LocalQueue"):
         feeders[cast(LocalQueue, local_queue.value).spec.cluster_queue].append(local_queue)
-    for queue in _strict(objects, with_choice=True) if len(dump.clusters) == 1 else ():
+    if len(dump.clusters) > 1:
+        return
+    for queue in _strict(objects, with_choice=True):
         if not feeders[queue.name]:
             continue
         split = _Split(objects, queue)

@@ -80,8 +80,9 @@ class _Reconciler:
         self.deployment_pods: Counter[Key] = Counter()
         self.managed: set[Key] = set()
         self.replicas_left = limits.MAX_DEPLOYMENT_PODS
-        for workload in objects.all(Workload) if self.jobs else ():
-            self._index(workload)
+        if self.jobs:
+            for workload in objects.all(Workload):
+                self._index(workload)
 
     def _index(self, workload: Workload) -> None:
         namespace, name = workload.metadata.namespace, workload.metadata.name

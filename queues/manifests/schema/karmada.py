@@ -109,9 +109,10 @@ class ClusterAffinity(Strict):
             return "clusterNames"
         if self.label_selector and not self.label_selector.matches(cluster.metadata.labels):
             return "labelSelector"
-        for each in self.field_selector.match_expressions if self.field_selector else ():
-            if any(value in each.values for value in cluster.spec.located(each.key)) != (each.operator == "In"):
-                return "fieldSelector"
+        if self.field_selector:
+            for each in self.field_selector.match_expressions:
+                if any(value in each.values for value in cluster.spec.located(each.key)) != (each.operator == "In"):
+                    return "fieldSelector"
         return ""
 
 

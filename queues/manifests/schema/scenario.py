@@ -123,8 +123,9 @@ class Edit(Strict):
             refuse_unless(
                 nodes.names or nodes.selector or nodes.count, f"{path}.loseNodes", "must say which, or how many"
             )
-        for manifest in self.apply.manifests if self.apply else ():
-            refuse_unless(manifest.get("kind") != "Scenario", f"{path}.apply.manifests", "cannot hold a Scenario")
+        if self.apply:
+            for manifest in self.apply.manifests:
+                refuse_unless(manifest.get("kind") != "Scenario", f"{path}.apply.manifests", "cannot hold a Scenario")
 
 
 class Delays(Strict):

@@ -213,8 +213,9 @@ class ClusterQueue(KueueObject):
             "spec.flavorFungibility.preference",
             "needs both whenCanBorrow and whenCanPreempt to be TryNextFlavor",
         )
-        # Kueue before 0.18 accepted this, so a queue that a cluster has already reconciled may have it.
-        for rule in () if self.status else spec.checks:
+        if self.status:
+            return  # Kueue before 0.18 accepted what follows, so a queue that a cluster has reconciled may have it
+        for rule in spec.checks:
             for flavor in rule.on_flavors:
                 path = "spec.admissionChecksStrategy.admissionChecks[].onFlavors"
                 refuse_unless(flavor in spec.flavor_names, path, f"{flavor} is not a flavor of this ClusterQueue")

@@ -115,7 +115,7 @@ def loans(ledger: pl.DataFrame, resource: str, flavors: list[str]) -> Figure | N
         pool=pool if ledger["cluster"].n_unique() == 1 else pl.concat_str(pool, pl.lit(" on "), "cluster"),
         name=pl.when(inventory.IS_QUEUE).then("name").otherwise(pl.lit("cohort ") + pl.col("name")),
     )
-    largest = ledger.group_by("pool", "flavor").agg(pl.col("lent").sum()).sort("lent", "pool", descending=[True, False])
+    largest = ledger.group_by("pool", "flavor").agg(pl.col("lent").sum()).sort(-pl.col("lent"), "pool", "flavor")
     palette, flows = colors(flavors), []
     nodes: list[tuple[str, str]] = []
     parties = MOST_PARTIES if largest.height <= 2 else 3

@@ -140,12 +140,13 @@ def flavor_list(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     quota = catalog.quota().join(
         listing.unordered.select("cluster", flavor="name"), on=["cluster", "flavor"], how="semi"
     )
+    idle = listing.table.filter(pl.col("idle") > 0).sort(-pl.col("idle"), "cluster", "name")
     return show(
         request,
         catalog,
         "objects/flavors",
         listing,
-        idlest=next(listing.table.filter(pl.col("idle") > 0).top_k(1, by="idle").iter_rows(named=True), None),
+        idlest=next(idle.iter_rows(named=True), None),
         quota_chart=quota_bars(quota, catalog.resource, catalog.links),
     )
 

@@ -76,6 +76,11 @@ def test_the_overview_lists_where_kueue_differs_and_why_it_may(visit):
     assert "mid-change" in words
 
 
+def test_of_equally_idle_flavors_the_first_by_name_is_named(visit):
+    equals = queue("a", dict.fromkeys("mkzbqxdw", 4))
+    assert "The most idle quota is on b: 4 GPUs." in text(visit(equals)("flavors/"))
+
+
 def test_the_overview_names_a_livelock(visit):
     assert "Preemption goes in a circle" in text(visit(LOOP)())
 

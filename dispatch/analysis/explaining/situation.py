@@ -120,7 +120,11 @@ def _waiting(table: Tables, waiting: pl.DataFrame, resource: str) -> Conclusion:
 
 
 def _blocked(table: Tables, waiting: pl.DataFrame, blocked: pl.DataFrame, resource: str) -> Conclusion:
-    blockers = blocked.group_by("cluster", "blocked_by").len().sort("len", "blocked_by", descending=[True, False])
+    blockers = (
+        blocked.group_by("cluster", "blocked_by")
+        .len()
+        .sort("len", "blocked_by", "cluster", descending=[True, False, False])
+    )
     cluster, blocker, fitting = blockers.row(0)
     held_up = blocked.filter(cluster=cluster, blocked_by=blocker)
     behind = waiting.filter(cluster=cluster, blocked_by=blocker).height

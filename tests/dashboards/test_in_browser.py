@@ -43,7 +43,7 @@ def test_pages_pass_axe_in_both_themes_and_work_by_keyboard(server, page):
     page.keyboard.press("Enter")
     page.wait_for_url("**/gpu/head/")
     page.locator(".yaml summary").press("Enter")
-    assert page.get_by_text("kind: Workload").is_visible()
+    assert page.locator(".yaml").get_by_text("kind: Workload").is_visible()
 
 
 def test_a_page_without_findings_passes_axe(server, page):

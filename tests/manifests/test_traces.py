@@ -145,6 +145,30 @@ def test_a_job_that_ends_before_it_starts_is_refused():
         read_dump([("jobs.csv", TEAMS.replace("01:30:00", "00:10:00").encode())], redact=True)
 
 
+@pytest.mark.parametrize(
+    ("trace", "message"),
+    [
+        ("created,submitted,runtime,gpu\n0,500,60,1", "more than one submit_time column: keep one of created"),
+        ("submit,runtime,gpu,num_nodes\n0,60,8,4", "column num_nodes: may multiply"),
+        ("submit,runtime,gpu\n20260105,60,1\n20260106,60,1", "20260105 may be a date or seconds"),
+        ("JobID|Submit|Elapsed|NCPUS\n7|0|01:00:00|4\n7.batch|0|01:00:00|4", "line 3: name: is a step"),
+        ("submit,start,end,gpu\n1799000000,0,1799000060,1", "line 2: start_time: and end_time must both"),
+    ],
+)
+def test_what_would_change_the_load_is_not_guessed(trace, message):
+    with pytest.raises(InputError, match=message):
+        read_dump([("jobs.csv", trace.encode())], redact=True)
+
+
+@pytest.mark.parametrize(
+    "trace",
+    ["submit,scheduled,start_time,deletion_time,end_time,gpu\n0,0,64,900,100,1", "submit,runtime (h),gpu\n0,1e-2,1"],
+)
+def test_the_runtime_is_from_the_columns_and_the_unit_that_are_meant(trace):
+    (job,) = read_dump([("jobs.csv", trace.encode())], redact=True).home.manifests("Workload")
+    assert job.document()["metadata"]["annotations"] == {"kueueui/runtime": "36s"}
+
+
 def test_several_traces_without_queues_share_one_stand_in():
     dump = read_dump([("january.csv", TEAMS.encode()), ("february.csv", TEAMS.encode())], redact=True)
     assert [len(dump.home.manifests(kind)) for kind in ("Workload", "ClusterQueue")] == [6, 1]

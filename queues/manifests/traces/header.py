@@ -35,6 +35,8 @@ _LOOSELY_CALLED = {
     "cpu": (f"(n|num)?v?cpus?{_ASKED}(cores|(?P<unit>milli))?", ()),
     "memory": (f"(mem|memory|ram){_ASKED}(?P<unit>mb|mib|gb|gib)?", ()),
 }
+# Where several columns match, the first will do: the load is the same.
+_INTERCHANGEABLE = ("name", "team")
 _SUFFIXES = {"mb": "M", "mib": "Mi", "gb": "G", "gib": "Gi"}
 _LINES_ABOVE_HEADER = 20
 
@@ -68,9 +70,13 @@ def column_named(written: str) -> str:
 def _header(line: int, delimiter: str, written: list[str]) -> Header:
     columns, keys, units = [column_named(each) for each in written], [_key(each) for each in written], {}
     for column, (pattern, rivals) in _LOOSELY_CALLED.items():
-        matches = ((place, re.fullmatch(pattern, key)) for place, key in enumerate(keys) if not columns[place])
-        place, match = next((each for each in matches if each[1]), (0, None))
-        if match and {column, *rivals}.isdisjoint(columns):
+        if not {column, *rivals}.isdisjoint(columns):
+            continue
+        unread = [(place, key) for place, key in enumerate(keys) if not columns[place]]
+        matches = [(place, match) for place, key in unread if (match := re.fullmatch(pattern, key))]
+        matches = [each for each in matches if each[1][0] == _key(column)] or matches
+        # Several that may differ are all kept, for the reader to refuse.
+        for place, match in matches[:1] if column in _INTERCHANGEABLE else matches:
             columns[place] = column
             if unit := match.groupdict().get("unit"):
                 units[column] = _SUFFIXES.get(unit, unit[0])

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from io import StringIO
 from itertools import islice
 from typing import Any, cast
@@ -32,6 +33,9 @@ from queues.manifests.traces.stand_in import GPU_TYPE, Job
 
 # To ignore a column like these would change the answer.
 _BEARS_ON_QUOTA = re.compile(r"cpu|gpu|mem(?!b|o\b)|prio|replica|namespace", re.IGNORECASE)
+_COUNTS_PODS = re.compile(r"(n|num|alloc|req)?[\s_-]?(nodes|workers|instances)([\s_-]?(count|num))?", re.IGNORECASE)
+_SLURM_STEP = re.compile(r"[0-9_+]+\.(batch|extern)")
+_DATE_IN_DIGITS = re.compile(r"20[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])([0-9]{4})?")
 _NEEDS = (
     "A trace has a row for each job, with submit_time (a date, or seconds), runtime (or start_time and end_time), "
     "what it asks (gpu, cpu, memory) and, if queues come with it, its LocalQueue (queue)"
@@ -78,6 +82,8 @@ class TraceReader:
             raise InputError("has a header but no jobs" + (" that both start and end" if untimed else ""))
         if all(_SECONDS.fullmatch(time) and 40_000 <= float(time) < 55_000 for time in times):
             raise InputError("looks like a spreadsheet's day numbers: save it as dates", field="submit_time")
+        if all(map(_DATE_IN_DIGITS.fullmatch, times)):
+            raise InputError(f"{times[0]} may be a date or seconds: write dates as 2026-01-31", field="submit_time")
         if untimed:
             self.warnings.append(
                 f"{source}: {untimed:,} of {untimed + len(times):,} jobs have no start or no end and are left out, "
@@ -89,7 +95,10 @@ class TraceReader:
             raise InputError(f"is not a job trace: its header has no {' or '.join(missing)} column. {_NEEDS}")
         read = [column for column in header.columns if column]
         if repeated := next((column for column in read if read.count(column) > 1), None):
-            raise InputError(f"has more than one {repeated} column")
+            names = [
+                name.strip()[:63] for name, each in zip(header.written, header.columns, strict=True) if each == repeated
+            ]
+            raise InputError(f"has more than one {repeated} column: keep one of {listing(names)}")
         # Which label tells the types apart is for the flavors to say, where there are any.
         unread = ("", "gpu_type") if self.has_queues else ("",)
         ignored = [
@@ -101,6 +110,11 @@ class TraceReader:
                 f"is not read, and may bear on the answer: remove it, or make it one of {known}"
                 + (f". The same goes for {listing(strays[1:])}" if len(strays) > 1 else ""),
                 field=f"column {strays[0]}",
+            )
+        if "pods" not in read and (count := next(filter(_COUNTS_PODS.fullmatch, ignored), None)):
+            raise InputError(
+                "may multiply what a job asks: call it pods if requests are for each, or remove it if they are totals",
+                field=f"column {count}",
             )
         if not set(read) - {*NOT_RESOURCES} and "requests" not in read:
             raise InputError("needs a column for what the jobs ask: cpu, memory, gpu, a resource's name, or requests")
@@ -117,9 +131,15 @@ class TraceReader:
                 raise InputError(str(error), field=column) from None
 
         submitted, runtime, pods = cell("submit_time", _time), cell("runtime", _runtime), cell("pods", _pods, 1)
+        if _SLURM_STEP.fullmatch(row.get("name", "")):
+            raise InputError("is a step of a Slurm job, which would count twice: export with sacct -X", field="name")
         if runtime is None:
             runtime = int((cell("end_time", _time) - cell("start_time", _time)).total_seconds())
             refuse_unless(runtime >= 0, "end_time", "is before its start")
+            same_clock = _is_relative(row["start_time"]) == _is_relative(row["end_time"])
+            refuse_unless(
+                same_clock, "start_time", "and end_time must both be dates, or both count from the trace's start"
+            )
         team, gpu_type = cell("namespace", _name, "") or cell("team", _label, ""), cell("gpu_type", _label, "")
         namespace, queue = cell("queue", lambda text: self._queue(text, team), (team or "default", "main"))
         requests = cell("requests", _requests, {})
@@ -182,12 +202,14 @@ def _rows(text: str, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
             if len(values) < width or any(values[width:]):
                 raise InputError(f"has {len(values)} values, and the header {width}", subject=f"line {line}")
             row = {column: value for column, value in zip(header.columns, values, strict=False) if column}
-            yield (
-                line,
-                row | {each: row[each] + unit for each, unit in header.units.items() if _SECONDS.fullmatch(row[each])},
-            )
+            yield line, row | {column: _with_unit(row[column], unit) for column, unit in header.units.items()}
     except csv.Error as error:
         raise InputError(f"is not valid CSV: {error}", subject=f"line {header.line + reader.line_num}") from None
+
+
+def _with_unit(text: str, unit: str) -> str:
+    """Where it is a bare number."""
+    return f"{Decimal(text):f}{unit}" if _SECONDS.fullmatch(text) or _EXPONENT.fullmatch(text) else text
 
 
 def _slug(text: str) -> str:
@@ -219,11 +241,15 @@ def _pods(text: str) -> int:
     return count
 
 
+def _is_relative(text: str) -> bool:
+    return bool(_SECONDS.fullmatch(text)) and float(text) < 10**9
+
+
 def _time(text: str) -> datetime:
     try:
         if _SECONDS.fullmatch(text):
             seconds = int(float(text))
-            time = datetime.fromtimestamp(seconds, UTC) if seconds >= 10**9 else _ORIGIN + timedelta(seconds=seconds)
+            time = _ORIGIN + timedelta(seconds=seconds) if _is_relative(text) else datetime.fromtimestamp(seconds, UTC)
         else:
             time = datetime.fromisoformat(text.removesuffix(" UTC"))
         return time.astimezone(UTC).replace(microsecond=0) if time.tzinfo else time.replace(tzinfo=UTC, microsecond=0)
@@ -235,7 +261,7 @@ def _runtime(text: str) -> int:
     if clock := _CLOCK.fullmatch(text):
         days, hours, minutes, seconds = (int(part or 0) for part in clock.groups())
         return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
-    return parse_duration(f"{float(text):f}s" if _SECONDS.fullmatch(text) or _EXPONENT.fullmatch(text) else text)
+    return parse_duration(_with_unit(text, "s"))
 
 
 def _request(resource: str, nanos: int) -> dict[str, str]:

@@ -12,7 +12,7 @@ from dispatch import series
 from dispatch.analysis.forecast import wording
 from dispatch.analysis.forecast.starts import Forecast, Start
 from dispatch.analysis.history.changes import SETTINGS_KINDS, settings_changes, workload_changes
-from dispatch.analysis.history.wording import change_counts, trend, what_changed
+from dispatch.analysis.history.wording import admitted_at_once, change_counts, trend, what_changed
 from dispatch.forecasts import starts_table
 from kueueui.queries.listing import Listing
 from queues import store
@@ -76,4 +76,5 @@ class Changes:
 
     @property
     def sentence(self) -> str:
-        return what_changed(self.after.at - self.before.at, self.counts, self.settings)
+        ahead = admitted_at_once(self.after.run.table("workloads"))
+        return what_changed(self.after.at - self.before.at, self.counts, self.settings, ahead)

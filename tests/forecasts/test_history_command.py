@@ -1,13 +1,16 @@
 """Dumps of one cluster, followed with no server."""
 
 import json
+from datetime import UTC, datetime
 from io import StringIO
 
+import msgspec
 import pytest
 from django.core.management import CommandError, call_command
 
 from dispatch.analysis.run import RunOptions, simulate
 from queues.manifests.reading import read_paths
+from queues.manifests.schema.info import dump_info
 from tests.builders import Result, flat, job, running
 from tests.forecasts.clusters import live_queue
 
@@ -36,6 +39,15 @@ def test_it_orders_the_dumps_and_says_what_changed(dumps):
     assert answer["workloads"] == {"started": 1, "vanished": 1}
     assert [(each["before"], each["after"]) for each in answer["settings"]] == [("1", "2")]
     assert "In 3 min 20 s, 1 workload vanished and 1 started." in history(dumps["early"], dumps["late"])
+
+
+def test_it_says_why_more_run_where_no_workload_changed_its_state(tmp_path):
+    waiting = [running("a/first", at=-100, runtime=None), job("a/second", runtime=None)]
+    for quota in (1, 2):
+        items = flat([live_queue(quota), *waiting, [dump_info(datetime(2030, 1, quota, tzinfo=UTC))]])
+        (tmp_path / f"{quota}.json").write_bytes(msgspec.json.encode({"kind": "List", "items": items}))
+    said = history(tmp_path / "1.json", tmp_path / "2.json")
+    assert "no workload changed its state" in said and "count as running 1 waiting workload that" in said
 
 
 def test_the_merged_trace_replays_what_was_deleted_and_holds_no_secret(dumps, tmp_path):

@@ -58,7 +58,10 @@ class Command(DumpCommand):
             answer = {"snapshots": points, "settings": settings.to_dicts(), "workloads": counts}
             self.stdout.write(msgspec.json.encode(answer).decode())
             return
-        self.stdout.write(f"Between the last two: {wording.what_changed(after.at - before.at, counts, settings)}")
+        sentence = wording.what_changed(
+            after.at - before.at, counts, settings, wording.admitted_at_once(after.workloads)
+        )
+        self.stdout.write(f"Between the last two: {sentence}")
         print_table(self.stdout, ["TAKEN", "RUNNING", "WAITING", "QUOTA USED", "P95 WAIT", "DUMP"], map(_row, moments))
         print_table(self.stdout, [name.upper() for name in settings.columns], settings.rows())
 

@@ -13,7 +13,7 @@ from dispatch.scenarios.timeline import steps_of
 from queues.manifests.decoding import Document, Manifest, configuration_in
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.quantities import parse_quantity
-from queues.manifests.schema.annotations import CLUSTER
+from queues.manifests.schema.annotations import CLUSTER, STAND_IN
 from queues.manifests.schema.scenario import Edit, Scenario, Workloads
 from queues.manifests.writing import to_yaml
 
@@ -82,6 +82,24 @@ def object_changes(dump: Dump, scenario: Sequence[Manifest]) -> list[ObjectChang
     latest = {(cluster, manifest.subject): (cluster, manifest, stays) for cluster, manifest, stays in wanted}
     changes = (_change(dump.clusters.get(each[0], Objects()), *each) for each in latest.values())
     return [change for change in changes if change.before != change.after]
+
+
+def stand_ins(dump: Dump) -> list[Manifest]:
+    kinds = ("ResourceFlavor", "ClusterQueue", "LocalQueue")
+    return [each for kind in kinds for each in dump.home.manifests(kind) if STAND_IN in each.value.metadata.annotations]
+
+
+def with_stand_ins(dump: Dump, changes: Sequence[ObjectChange]) -> list[ObjectChange]:
+    """The changes to a real cluster, which has none of the objects that were made up for a trace."""
+    made_up = {each.subject: each for each in stand_ins(dump)}
+    documents = {subject: each.document() for subject, each in made_up.items()}
+    wanted = documents | {each.subject: each.after for each in changes if each.subject in made_up}
+    added = [
+        ObjectChange(dump.home_name, made_up[subject], None, edits.without_annotations(document, [STAND_IN]))
+        for subject, document in wanted.items()
+        if document
+    ]
+    return added + [each for each in changes if each.subject not in made_up]
 
 
 def _change(objects: Objects, cluster: str, manifest: Manifest, stays: bool) -> ObjectChange:

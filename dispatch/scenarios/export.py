@@ -9,7 +9,7 @@ from msgspec import structs
 from dispatch.analysis.markdown import escaped, escaped_around_code
 from dispatch.analysis.units import counted, joined
 from dispatch.scenarios import edits
-from dispatch.scenarios.changes import ObjectChange, object_changes, which
+from dispatch.scenarios.changes import ObjectChange, object_changes, stand_ins, which, with_stand_ins
 from dispatch.scenarios.proposals import Proposal, nearest_deployable, release_of
 from dispatch.scenarios.releases import BY_USAGE, Release
 from dispatch.scenarios.timeline import steps_of
@@ -61,7 +61,8 @@ class Export:
 def export(dump: Dump, scenario: Sequence[Manifest], version: str | None = None, evicted: Sequence[str] = ()) -> Export:
     """The dump need not have its workloads. `evicted` are those that a run in mode now saw lose their place."""
     proposals, deployable = nearest_deployable(dump, scenario, version)
-    result, changes = Export(proposals), object_changes(dump, deployable)
+    result, changes = Export(proposals), with_stand_ins(dump, object_changes(dump, deployable))
+    result.warnings += _stand_in_warnings(stand_ins(dump))
     changes.sort(key=lambda each: _FIRST.index(each.manifest.kind) if each.manifest.kind in _FIRST else len(_FIRST))
     for cluster in dict.fromkeys(change.cluster for change in changes):
         _ClusterExport(result, dump, cluster).add([change for change in changes if change.cluster == cluster])
@@ -207,6 +208,13 @@ def _manual_steps(scenario: Sequence[Manifest]) -> Iterator[str]:
             yield f"Set up {cluster.name} as {cluster.like} is, join it to the fleet, and list it after the others."
     if any(cast(Scenario, each.value).spec.rebalance for each in documents):
         yield "Create a WorkloadRebalancer that lists the workloads: Karmada leaves settled replicas where they are."
+
+
+def _stand_in_warnings(made_up: Sequence[Manifest]) -> Iterator[str]:
+    if namespaces := sorted({each.namespace for each in made_up if each.namespace}):
+        yield f"The queues were made up for the trace, and need these namespaces to exist: {joined(namespaces, 20)}."
+    if any(each.document()["spec"].get("nodeLabels") for each in made_up):
+        yield "The flavors' nodeLabels are the trace's names for GPU types. Set them to the labels of your Nodes."
 
 
 def _warnings(change: ObjectChange, theirs: Release | None) -> Iterator[str]:

@@ -4,10 +4,15 @@ import json
 from io import StringIO
 
 import pytest
+import yaml
 from django.core.management import call_command
 
+from dispatch.analysis.run import RunOptions, simulate
 from dispatch.models import Comparison
+from dispatch.scenarios.export import export
 from kueueui.pages.home import TRACE_EXAMPLE
+from queues.manifests.reading import from_documents, read_paths
+from tests.builders import Result
 from tests.support.work import import_snapshot, run_queued
 
 
@@ -26,6 +31,26 @@ def test_the_overview_of_a_trace_leads_to_the_least_quota(operator, trace):
     asked = operator.post(f"/snapshots/{snapshot.pk}/advisor/", {"goal": "max-wait<=1m", "add_quota": "on"})
     run_queued()
     assert "12 GPUs of default in stand-in" in operator.get(asked.url).text
+
+
+def test_the_manifests_of_a_sizing_are_all_that_an_empty_cluster_needs(trace, tmp_path):
+    options = {"goal": "max-wait<=1m", "add_quota": True, "manifests": 1, "processes": 1}
+    call_command("advise", trace, **options, stdout=(out := StringIO()), stderr=StringIO())
+    printed = list(yaml.safe_load_all(out.getvalue()))
+    assert [each["kind"] for each in printed] == ["ResourceFlavor", "ClusterQueue", "LocalQueue", "LocalQueue"]
+    assert "kueueui/" not in out.getvalue()
+
+    exported = export(read_paths([trace], redact=True), from_documents([printed[1]], "scenario"))
+    assert list(yaml.safe_load_all(exported.files["apply.yaml"])) == printed
+    assert exported.undo == ["Run `kubectl delete -f undo-delete.yaml`."]
+    assert "namespaces to exist: a and b" in exported.warnings[0]
+
+    (tmp_path / "apply.yaml").write_text(exported.files["apply.yaml"])
+    trace.write_text(
+        trace.read_text().replace("team,", "namespace,queue,").replace("h,a", "h,a,main").replace("h,b", "h,b,main")
+    )
+    result = Result(simulate(read_paths([trace, tmp_path / "apply.yaml"]), [], RunOptions(mode="replay")))
+    assert [each.starts for each in result.values()].count([0]) == 3
 
 
 def test_a_trace_is_replayed_unless_another_mode_is_chosen(operator, trace):

@@ -16,6 +16,8 @@ PRICE = "kueueui/price-per-hour"
 # On the DumpInfo of a merged series: how it was made, and whether it holds all the work of its time.
 MERGED = "kueueui/merged"
 MERGED_WHOLE = "kueueui/merged-whole"
+# On what is made up for a trace that comes without queues, and so is in no cluster yet.
+STAND_IN = "kueueui/stand-in"
 
 
 def parse_flag(text: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from queues.manifests.decoding import Document
 from queues.manifests.quantities import is_bytes, parse_quantity, to_quantity, to_units, units_per_whole
+from queues.manifests.schema.annotations import STAND_IN
 from queues.manifests.schema.kueue import GROUP
 
 NAME = "stand-in"
@@ -57,5 +58,6 @@ def _units(resource: str, quantity: str) -> int:
     return to_units(resource, parse_quantity(quantity))
 
 
-def _object(kind: str, name: str, spec: Document, **metadata: str) -> Document:
-    return {"apiVersion": f"{GROUP}/v1beta2", "kind": kind, "metadata": {"name": name, **metadata}, "spec": spec}
+def _object(kind: str, name: str, spec: Document, **place: str) -> Document:
+    metadata = {"name": name, **place, "annotations": {STAND_IN: "true"}}
+    return {"apiVersion": f"{GROUP}/v1beta2", "kind": kind, "metadata": metadata, "spec": spec}

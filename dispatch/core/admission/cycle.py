@@ -159,6 +159,10 @@ def _in_order(
     arena: Arena, entries: list[Entry], actors: list[Entry], hopeless: list[tuple[Workload, Shape]]
 ) -> Iterable[Entry]:
     """Leaves out what cannot change any actor's fate."""
+    if len(arena.trees) > 1:
+        trees = {actor.queue.tree for actor in actors}
+        entries = [entry for entry in entries if entry.queue.tree in trees]
+        hopeless = [each for each in hopeless if each[1].queue.tree in trees]
     wanted, overlap = 0, False
     for actor in actors:
         overlap = overlap or bool(wanted & actor.grant.flavors or actor.victims)

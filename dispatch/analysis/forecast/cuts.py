@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from dispatch.analysis.run import Outcome
-from dispatch.core.admission.workload import FINISHED, Admission, Workload
+from dispatch.core.admission.workload import FINISHED, INACTIVE, Admission, Workload
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.kinds import JOB_KINDS
@@ -48,9 +48,7 @@ class Cutter:
                 continue
             last = next((each for each in reversed(workload.admissions) if (each.at or 0) <= cut), None)
             if last and last.until is not None and last.until <= cut:
-                if last.end == FINISHED or (
-                    last is workload.admissions[-1] and workload.state in (FINISHED, "inactive")
-                ):
+                if last.end == FINISHED or (last is workload.admissions[-1] and workload.state in (FINISHED, INACTIVE)):
                     if workload not in self._finished:
                         self._finished[workload] = self._manifest(workload, self._status(last, ended=True))
                     clusters[site.name].extend([self._finished[workload]])

@@ -187,6 +187,10 @@ def _key(workload: Workload) -> tuple[str, str]:
     return workload.namespace, workload.name
 
 
+def _named(workload: Workload) -> str:
+    return UNSUBMITTED if workload.name == UNSUBMITTED else workload.key
+
+
 def _is_finished(workload: Workload) -> bool:
     return bool(workload.source.status and workload.source.status.holds("Finished"))
 
@@ -228,6 +232,6 @@ class _Ends:
         last = (admission.offer and admission.offer.remote) or admission
         ended = self.ended.get((last.queue.tree, last.reserved_at), [])
         rivals = [each for each in ended[:50] if each.grant.flavors & grant.flavors] or ended
-        after = [each.workload.name and each.workload.key for each in rivals[:_MOST_AWAITED]]
+        after = [_named(each.workload) for each in rivals[:_MOST_AWAITED]]
         flavors = dict.fromkeys(name for pod_set in grant.pod_sets for name in pod_set.flavors.values())
         return Begun(admission.at, cluster, ", ".join(flavors), after)

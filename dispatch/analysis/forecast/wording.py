@@ -64,7 +64,8 @@ def answer(forecast: Forecast, start: Start, zone: tzinfo) -> list[str]:
     if start.p10 is None or start.p50 is None:
         verdict = {"never": "will not start as things stand", "later": "is not likely to start soon"}
         return [f"{start.key} {verdict.get(start.outlook, 'has no start time yet')}.", start.why]
-    taken, where = forecast.taken_at, f", on {place(forecast, start)}" * bool(place(forecast, start))
+    taken, on = forecast.taken_at, place(forecast, start)
+    where = f", on {on}" if on else ""
     if start.p90 == 0:
         return [f"{start.key} was about to start{where}."]
     likeliest = f"{start.key} will likely start around {clock_time(taken + start.p50, zone, full=True)}{where}."
@@ -72,9 +73,9 @@ def answer(forecast: Forecast, start: Start, zone: tzinfo) -> list[str]:
     if start.p90 is None:
         return [likeliest, f"It is unlikely to start before {first}, and may wait much longer."]
     last = clock_time(taken + start.p90, zone)
-    return [likeliest, f"There is about an 80% chance that it starts between {first} and {last}."][
-        : 1 + (first != last)
-    ]
+    if first == last:
+        return [likeliest]
+    return [likeliest, f"There is about an 80% chance that it starts between {first} and {last}."]
 
 
 def note_to_owner(forecast: Forecast, start: Start, zone: tzinfo, now: int) -> str:

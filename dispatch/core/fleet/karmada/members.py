@@ -82,7 +82,8 @@ class Member:
         if api not in self.apis:
             unless_current = ("ApiMissing", " ".join(api))
         elif taint := untolerated(cluster.spec.taints, placement.cluster_tolerations):
-            unless_current = ("Taint", f"{taint.key}{'=' * bool(taint.value)}{taint.value}:{taint.effect}")
+            label = f"{taint.key}={taint.value}" if taint.value else taint.key
+            unless_current = ("Taint", f"{label}:{taint.effect}")
         return always, always if always[0] else unless_current, mismatches.index("") if "" in mismatches else 0
 
 

@@ -9,9 +9,6 @@ from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.management.offline import SnapshotCommand
 from dispatch.management.printing import printable
 from dispatch.management.sampling import count
-from dispatch.scenarios.changes import object_changes, stand_ins, with_stand_ins
-from queues.manifests.dump import Dump
-from queues.manifests.reading import from_documents
 from queues.manifests.writing import to_yaml
 
 
@@ -28,14 +25,9 @@ class SuggestingCommand(SnapshotCommand):
         for step in suggestion.steps:
             self.say(f"   Step: {step}")
 
-    def print_manifests(self, number: int, suggestions: Sequence[Suggestion], dump: Dump) -> None:
+    def print_manifests(self, number: int, suggestions: Sequence[Suggestion]) -> None:
         if number > len(suggestions):
             raise CommandError(f"--manifests: there is no suggestion {number}; there are {len(suggestions)}")
         chosen = suggestions[number - 1]
         self.say(*(f"# {line}" for line in (chosen.title, *chosen.steps)))
-        documents = chosen.manifests
-        if stand_ins(dump):
-            changes = with_stand_ins(dump, object_changes(dump, from_documents(documents, "suggestion")))
-            edits = [each for each in documents if each["kind"] == "Scenario"]
-            documents = [*(each.after for each in changes if each.after), *edits]
-        self.stdout.write(to_yaml(documents))
+        self.stdout.write(to_yaml(chosen.manifests))

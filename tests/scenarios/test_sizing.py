@@ -30,7 +30,9 @@ def test_the_overview_of_a_trace_leads_to_the_least_quota(operator, trace):
     assert "A trace of 4 jobs, submitted over 1 d" in overview and "<td>4 GPUs</td>" in overview
     asked = operator.post(f"/snapshots/{snapshot.pk}/advisor/", {"goal": "max-wait<=1m", "add_quota": "on"})
     run_queued()
-    assert "12 GPUs of default in stand-in" in operator.get(asked.url).text
+    answer = operator.get(asked.url).text
+    assert "12 GPUs of default in stand-in" in answer and "kind: LocalQueue" in answer
+    assert "With the least extra quota found, it is" in answer
 
 
 def test_the_manifests_of_a_sizing_are_all_that_an_empty_cluster_needs(trace, tmp_path):

@@ -105,7 +105,14 @@ def trade_offs(
 
 
 def verdict(
-    goal: Condition, baseline: Summary, options: list[Option], *, may_add: bool, unchanged_meets: bool, misrouted: int
+    goal: Condition,
+    baseline: Summary,
+    options: list[Option],
+    *,
+    may_add: bool,
+    may_change: bool,
+    unchanged_meets: bool,
+    misrouted: int,
 ) -> str:
     """`misrouted` workloads never get in line for quota, so that nothing which the advisor may change admits them."""
     title = f"The {goal.measure.name} count" if goal.measure.unit == "count" else goal.measure.title
@@ -120,6 +127,8 @@ def verdict(
         return f"{now}, which meets the goal already." + (f" It could be {within.figure}." if within else "")
     if within and within.meets_goal:
         return f"{now}. With the quota there is, it can be {within.figure}, which meets the goal."
+    if extra and extra.meets_goal and not may_change:
+        return f"{now}. With the least extra quota found, it is {extra.figure}, which meets the goal."
     best = "No change that was tried betters it"
     if within and within.figure != figure_text(goal, baseline):
         best = f"Without more quota, the best found is {within.figure}"

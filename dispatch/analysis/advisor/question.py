@@ -19,6 +19,7 @@ from dispatch.analysis.questions import Progress, Question, Rounds
 from dispatch.analysis.run import Outcome, RunOptions, collector_paused, prepare
 from dispatch.core.admission.workload import Workload
 from dispatch.core.clock import Mode
+from dispatch.scenarios.changes import object_changes, stand_ins, with_stand_ins
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError
@@ -155,12 +156,13 @@ class WhatToChange(Question, frozen=True):
                 baseline.figures,
                 options,
                 may_add=self.add_quota,
+                may_change=bool(self.levers),
                 unchanged_meets=searcher.meets((), "whole"),
                 misrouted=baseline.misrouted,
             ),
             baseline=baseline.overall,
             baseline_figure=figure_text(goal, baseline.figures),
-            options=options,
+            options=[_made_whole(each, Dump(objects_of(unrun))) for each in options],
             runs=len(searcher.results),
             method=list(_method(ground, options, dropped=len(plans) - len(sound), survivors=survivors)),
             caveats=baseline.caveats,
@@ -273,6 +275,14 @@ def _option(searcher: Searcher, plan: Plan, label: str, tested: Plan | None, see
         totals=quota_in_all(plan, searcher.unrun),
         gain=gain(goal, before.figures, result.figures),
     )
+
+
+def _made_whole(option: Option, dump: Dump) -> Option:
+    """Where the queues were made up for a trace, a cluster needs all of them, changed or not."""
+    if not stand_ins(dump):
+        return option
+    changes = with_stand_ins(dump, object_changes(dump, from_documents(option.manifests, "option")))
+    return structs.replace(option, manifests=[each.after for each in changes if each.after])
 
 
 def _method(ground: _Ground, options: list[Option], *, dropped: int, survivors: bool) -> Iterator[str]:

@@ -49,7 +49,7 @@ class Command(SuggestingCommand):
         )
         advice: Advice = questions.answer(question, dump, processes=options["processes"], on_round=self._show)
         if options["manifests"]:
-            return self.print_manifests(options["manifests"], advice.options, dump)
+            return self.print_manifests(options["manifests"], advice.options)
         if options["format"] == "json":
             return self.write_json(advice)
         self.say(advice.verdict, f"{advice.runs:,} runs in mode {advice.mode}. --manifests N prints an option.")

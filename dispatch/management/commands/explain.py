@@ -41,7 +41,7 @@ class Command(SuggestingCommand):
         )
         fixes: Fixes = questions.answer(question, dump)
         if options["manifests"]:
-            return self.print_manifests(options["manifests"], fixes.fixes, dump)
+            return self.print_manifests(options["manifests"], fixes.fixes)
         fixer = question.fixer(dump)
         outcome, workload = fixer.base, fixer.workload
         waits = workload.state in (PENDING, RESERVED)

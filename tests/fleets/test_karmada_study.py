@@ -10,6 +10,8 @@ from dispatch.analysis.report import build_report
 from dispatch.analysis.tables.bindings import binding_working
 from dispatch.scenarios.presets import scenarios_for
 from kueueui.pages.home import SAMPLES_DIR
+from queues.manifests.reading import read_paths
+from queues.manifests.writing import to_yaml
 from tests.builders import dump_of, outcome_of
 from tests.fleets.karmada import DYNAMIC, binding, members, propagated
 
@@ -50,3 +52,14 @@ def test_a_strategy_gets_no_credit_for_what_a_rebalance_does_alone():
     assert "cuts stranded" not in out.getvalue()
     assert "raises stranded CPUs from 7.68 to 28.2 against a rebalance alone" in out.getvalue()
     assert "moves 11 replicas once rebalanced" in out.getvalue()
+
+
+def test_a_policy_that_only_places_new_replicas_is_not_said_to_do_nothing(tmp_path):
+    policy = read_paths([SAMPLES_DIR / "karmada"]).home.find("PropagationPolicy", "storefront", "shop").document()
+    weights = [
+        {"targetCluster": {"clusterNames": [name]}, "weight": by} for name, by in (("us-east", 3), ("us-west", 1))
+    ]
+    policy["spec"]["placement"]["replicaScheduling"]["weightPreference"] = {"staticWeightList": weights}
+    (path := tmp_path / "east.yaml").write_text(to_yaml([policy]))
+    call_command("compare", SAMPLES_DIR / "karmada", "--scenario", path, stdout=(out := StringIO()), stderr=StringIO())
+    assert "changes where replicas run: 5 on eu-west in place of 7, 25 on us-east in place of 20" in out.getvalue()

@@ -153,7 +153,7 @@ class Review:
         if phase.counts(side) or any(each.difference for each in phase.cells(side).values()):
             return "changes little"
         if not side.summary.workloads:
-            return "moves no replica"
+            return _replicas_elsewhere(phase.baseline, side) or "moves no replica"
         return "changes nothing at once" if phase.clock_held else "changes no workload's start"
 
     def _harmful(self, side: Side) -> bool:
@@ -220,3 +220,17 @@ class Review:
                 0, f"{joined(equals)} {'do' if equals[1:] else 'does'} {'the same' if alike else 'about as well'}."
             )
         return self._sentence(leaders[0], leading=True), " ".join(rest)
+
+
+def _replicas_elsewhere(baseline: Side, side: Side) -> str:
+    """A policy may move nothing that runs, and still decide where new replicas go."""
+    theirs, ours = (each.views and each.views.karmada for each in (baseline, side))
+    if not (theirs and ours):
+        return ""
+    before = {name: member.replicas for name, member in theirs.result.members.items()}
+    differing = [
+        f"{member.replicas:,} on {name} in place of {before.get(name, 0):,}"
+        for name, member in ours.result.members.items()
+        if member.replicas != before.get(name, 0)
+    ]
+    return f"changes where replicas run: {joined(differing)}" if differing else ""

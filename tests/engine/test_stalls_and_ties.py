@@ -4,8 +4,22 @@ import json
 
 import pytest
 
+from dispatch.analysis import run
 from dispatch.analysis.metrics.summary import summary
-from tests.builders import cohort, configuration, flat, groups, job, kube, outcome_of, pod_set, queue, replay, running
+from tests.builders import (
+    cohort,
+    configuration,
+    dump_of,
+    flat,
+    groups,
+    job,
+    kube,
+    outcome_of,
+    pod_set,
+    queue,
+    replay,
+    running,
+)
 from tests.engine.test_recorded_answers import DATA
 
 
@@ -50,3 +64,12 @@ def test_a_loop_is_not_blamed_on_a_workload_that_was_preempted_once_meanwhile():
     result = replay(apart, kube("Namespace", "apart", "v1"), *work, objects)
     assert result.victims_of("apart/urgent") == {"once"}
     assert result.livelock["workloads"] == alone.livelock["workloads"]
+
+
+def test_a_run_that_spends_its_budget_of_evictions_stops_before_any_circle_is_seen():
+    stream = flat(job(f"q/urgent-{n}", at=10 * n, runtime=5, priority=1) for n in range(1, 9))
+    dump = dump_of(queue("q", 1, preemption={"withinClusterQueue": "LowerPriority"}), job("q/patient"), stream)
+    simulation = run.prepare(dump, [], run.RunOptions(mode="replay")).simulation
+    simulation.clock.eviction_budget = 3
+    simulation.run()
+    assert simulation.livelock.at == 40

@@ -121,6 +121,12 @@ def test_a_teams_own_export_is_replayed_on_the_least_quota_that_could_keep_up():
     assert dump.is_trace and "1 of 4 jobs have no start or no end" in dump.warnings[1]
 
 
+def test_the_stand_in_has_the_memory_to_use_its_last_gpu():
+    trace = "submit,runtime,gpu,memory\n" + "0,60,1,64Gi\n" * 2 + "0,30,1,64Gi\n"
+    (made,) = read_dump([("jobs.csv", trace.encode())], redact=True).home.manifests("ClusterQueue")
+    assert [each["nominalQuota"] for _, each in quotas_of(made.document())] == ["192Gi", "3"]
+
+
 def test_a_unit_in_a_columns_name_is_that_of_its_numbers():
     loose = "job_name,created_at,Duration (min),queue,cpu_milli,mem_mib\na,0,1.5,main,500,2048\n"
     assert contents(read(loose)) == contents(read("name,submit,runtime,queue,cpu,memory\na,0,90,main,500m,2Gi\n"))

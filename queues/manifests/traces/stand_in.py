@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from queues.manifests.schema.kueue import GROUP
 NAME = "stand-in"
 WARNING = f"no queues came with it, so ClusterQueue {NAME} was made up, with the least quota that could keep up"
 GPU_TYPE = "nvidia.com/gpu.product"
+_GPU = "nvidia.com/gpu"
 _UNTYPED = "default"
 
 
@@ -48,12 +51,24 @@ def stand_in_queues(jobs: Sequence[Job]) -> Iterator[Document]:
 
 def _quota(jobs: Sequence[Job], resource: str, span: int) -> str:
     """No less can keep up: the mean load over the span, and the largest job."""
-    asked = [(job.runtime, job.pods * _units(resource, job.requests.get(resource, "0"))) for job in jobs]
+    load, gpus = _load(jobs, resource, span), _load(jobs, _GPU, span)
+    if gpus > 1:
+        # GPUs are rounded up, and the last is of no use without what goes with it.
+        load += _load([job for job in jobs if _GPU in job.requests], resource, span) * (ceil(gpus) / gpus - 1)
     grain = 2**30 if is_bytes(resource) else units_per_whole(resource)
-    least = max(sum(runtime * amount for runtime, amount in asked) / span, *(amount for _, amount in asked))
-    return to_quantity(resource, ceil(least / grain) * grain)
+    least = max(load, *(_asked(job, resource) for job in jobs))
+    return to_quantity(resource, ceil(Fraction(least, grain)) * grain)
 
 
+def _load(jobs: Sequence[Job], resource: str, span: int) -> Fraction:
+    return Fraction(sum(job.runtime * _asked(job, resource) for job in jobs), span)
+
+
+def _asked(job: Job, resource: str) -> int:
+    return job.pods * _units(resource, job.requests.get(resource, "0"))
+
+
+@lru_cache(maxsize=4096)
 def _units(resource: str, quantity: str) -> int:
     return to_units(resource, parse_quantity(quantity))
 

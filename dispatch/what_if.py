@@ -125,7 +125,7 @@ def export_of(snapshot: Snapshot, scenario: Sequence[Manifest]) -> Export:
     dump, version = configuration(snapshot), snapshot.kueue_version
     evicted = _evicted(snapshot, nearest_deployable(dump, scenario, version).manifests)
     result = export(dump, scenario, version, evicted or ())
-    if evicted is None and result.files:
+    if evicted is None and result.files and not is_trace(snapshot):
         result.warnings.append("This has not been simulated, so it may evict running work. Compare it first.")
     return result
 

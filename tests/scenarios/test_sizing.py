@@ -10,9 +10,10 @@ from django.core.management import call_command
 from dispatch.analysis.run import RunOptions, simulate
 from dispatch.models import Comparison
 from dispatch.scenarios.export import export
+from dispatch.what_if import export_of
 from kueueui.pages.home import TRACE_EXAMPLE
 from queues.manifests.reading import from_documents, read_paths
-from tests.builders import Result
+from tests.builders import Result, flavor
 from tests.support.work import import_snapshot, run_queued
 
 
@@ -53,6 +54,12 @@ def test_the_manifests_of_a_sizing_are_all_that_an_empty_cluster_needs(trace, tm
     )
     result = Result(simulate(read_paths([trace, tmp_path / "apply.yaml"]), [], RunOptions(mode="replay")))
     assert [each.starts for each in result.values()].count([0]) == 3
+
+
+def test_the_export_for_a_trace_does_not_warn_of_running_work(db, trace):
+    assert not any(
+        "evict" in each for each in export_of(import_snapshot(trace), from_documents(flavor("new"), "s")).warnings
+    )
 
 
 def test_a_trace_is_replayed_unless_another_mode_is_chosen(operator, trace):

@@ -56,7 +56,7 @@ def _quota(jobs: Sequence[Job], resource: str, span: int) -> str:
         # GPUs are rounded up, and the last is of no use without what goes with it.
         load += _load([job for job in jobs if _GPU in job.requests], resource, span) * (ceil(gpus) / gpus - 1)
     grain = 2**30 if is_bytes(resource) else units_per_whole(resource)
-    least = max(load, *(_asked(job, resource) for job in jobs))
+    least = max(ceil(load), *(_asked(job, resource) for job in jobs))
     return to_quantity(resource, ceil(Fraction(least, grain)) * grain)
 
 

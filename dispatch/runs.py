@@ -24,7 +24,7 @@ from queues.manifests.dump import Dump
 from queues.manifests.quantities import parse_duration
 from queues.models import Snapshot
 
-ENGINE_PACKAGES = ("queues/manifests", "dispatch/core", "dispatch/scenarios", "dispatch/analysis")
+ENGINE_PACKAGES = ("queues/manifests", "dispatch/core", "dispatch/scenarios", "dispatch/analysis", "dispatch/words")
 QUICK_OBJECTS = 3000
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection
 
-from dispatch.analysis.units import is_accelerator, resource_order
 from dispatch.core.admission.queues import ClusterQueue, Flavor
 from dispatch.core.admission.quota import Account, Node, Pair
 from dispatch.core.building.nodes import labelled_for
 from dispatch.core.site import Site
+from dispatch.words.units import is_accelerator, resource_order
 from queues.manifests.quantities import to_units
 from queues.manifests.schema import kubernetes
 from queues.manifests.schema.kueue import PROVISIONING_CONTROLLER

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from dispatch.analysis.units import joined
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import Admission
 from dispatch.core.clock import Livelock
+from dispatch.words.units import joined
 
 
 class Loop(Struct):

@@ -3,13 +3,13 @@
 from msgspec import Struct, field
 
 from dispatch.analysis.hardware import lacking_labels, nodes_of
-from dispatch.analysis.units import amount, amounts, counted, duration, figure, joined, resource_order
 from dispatch.core.admission.demand import Obstacle
 from dispatch.core.admission.evidence import FlavorVerdict, NodeRoom, Shortfall
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import Workload
 from dispatch.core.causes import Cause, Causes
 from dispatch.core.simulation import Simulation
+from dispatch.words.units import amount, amounts, counted, duration, figure, joined, resource_order
 
 
 class FlavorReason(Struct, rename="camel"):

@@ -13,8 +13,8 @@ from dispatch.analysis.metrics.quota import standings
 from dispatch.analysis.metrics.summary import scarce_resource, summary, takes_part, wait_of
 from dispatch.analysis.result import positions, queue_name, timestamp, where_it_ran
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amounts, counted, duration, figure
 from dispatch.core.admission.workload import PENDING, RESERVED
+from dispatch.words.units import amounts, counted, duration, figure
 
 _MOST_ROWS = 200
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from typing import Any, cast
 
-from dispatch.analysis.units import duration, joined
 from dispatch.scenarios import edits
 from dispatch.scenarios.clusters import Clusters
 from dispatch.scenarios.proposals import configuration_of
 from dispatch.scenarios.timeline import steps_of
+from dispatch.words.units import duration, joined
 from queues.manifests.decoding import Document, Manifest, configuration_in
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.quantities import parse_quantity

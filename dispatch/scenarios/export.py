@@ -6,13 +6,13 @@ from typing import cast
 
 from msgspec import structs
 
-from dispatch.analysis.markdown import escaped, escaped_around_code
-from dispatch.analysis.units import counted, joined
 from dispatch.scenarios import edits
 from dispatch.scenarios.changes import ObjectChange, object_changes, stand_ins, which, with_stand_ins
 from dispatch.scenarios.proposals import Proposal, nearest_deployable, release_of
 from dispatch.scenarios.releases import BY_USAGE, Release
 from dispatch.scenarios.timeline import steps_of
+from dispatch.words.markdown import escaped, escaped_around_code
+from dispatch.words.units import counted, joined
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.schema.base import Metadata

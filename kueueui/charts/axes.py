@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from dispatch.analysis import units
+from dispatch.words import units
 from kueueui.charts.theme import label
 from queues.manifests.quantities import is_bytes
 

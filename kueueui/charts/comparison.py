@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from dispatch.analysis import units
 from dispatch.analysis.comparing.groups import extremes
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import KEY, Side
 from dispatch.analysis.tables import series
+from dispatch.words import units
 from kueueui.charts.axes import coordinates, nth, row_axis, scale, time_axis, time_unit
 from kueueui.charts.theme import NEUTRAL, Figure, colors, figure, label, rows_height, scenario_color, short
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from dispatch.analysis.fleets.dispatching import FleetFigures, Flow
-from dispatch.analysis.units import counted
+from dispatch.words.units import counted
 from kueueui.charts.axes import row_axis, scale, time_axis
 from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, colors, figure, label, rows_height, short
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from dispatch.analysis import units
 from dispatch.analysis.tables import inventory
+from dispatch.words import units
 from kueueui.charts.axes import row_axis, scale
 from kueueui.charts.theme import QUOTA_COLORS, Figure, colors, figure, label, rows_height, short
 from kueueui.links import Links

@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from dispatch.analysis import units
 from dispatch.analysis.tables import Tables, series
 from dispatch.core.admission.workload import FINISHED, INACTIVE
+from dispatch.words import units
 from kueueui.charts.axes import coordinates, row_axis, scale, time_axis
 from kueueui.charts.theme import NEUTRAL, QUOTA_COLORS, WORSE, Figure, colors, figure, label, rows_height, short
 

@@ -9,8 +9,8 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from dispatch import series
-from dispatch.analysis.units import noun
 from dispatch.forecasts import find_forecast, forecast_of, hindsight_of
+from dispatch.words.units import noun
 from kueueui.access import audit
 from kueueui.charts.forecasts import trend
 from kueueui.charts.theme import PALETTE, QUOTA_COLORS, Figure, label

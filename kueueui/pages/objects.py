@@ -7,7 +7,7 @@ from django.urls import path
 
 from dispatch.analysis.tables import inventory
 from dispatch.analysis.tables.inventory import IS_QUEUE
-from dispatch.analysis.units import resource_order
+from dispatch.words.units import resource_order
 from kueueui.charts.heat_map import MOST_QUEUES, heat_map
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import MOST_BARS, domain_room, loans, quota_bars

@@ -10,8 +10,8 @@ from django.urls import path
 from dispatch.analysis.explaining.situation import waiting_groups
 from dispatch.analysis.fidelity.agreement import Agreement
 from dispatch.analysis.tables import inventory
-from dispatch.analysis.units import amounts
 from dispatch.what_if import is_trace
+from dispatch.words.units import amounts
 from kueueui.charts.positions import queue_positions
 from kueueui.charts.quota import quota_bars
 from kueueui.pages.advisor import GoalForm

@@ -11,9 +11,9 @@ from django.http import QueryDict
 from dispatch.analysis.explaining.holders import holders
 from dispatch.analysis.explaining.situation import Conclusion, conclusion
 from dispatch.analysis.tables import Tables, inventory
-from dispatch.analysis.units import resource_order
 from dispatch.models import Mode, Run
 from dispatch.snapshots import baseline
+from dispatch.words.units import resource_order
 from kueueui.links import Links
 from kueueui.queries.listing import Listing
 from queues import store

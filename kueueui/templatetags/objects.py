@@ -4,10 +4,10 @@ from typing import Any
 
 from django import template
 
-from dispatch.analysis import units
 from dispatch.analysis.explaining.holders import share_text
 from dispatch.analysis.reasons import FlavorReason
 from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
+from dispatch.words import units
 from kueueui.charts.positions import WHY_COLORS
 from kueueui.links import Links
 from kueueui.templatetags.links import linked, object_link

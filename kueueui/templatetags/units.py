@@ -4,8 +4,8 @@ from typing import Any
 
 from django import template
 
-from dispatch.analysis import units
 from dispatch.models import Run
+from dispatch.words import units
 
 register = template.Library()
 register.filter(units.counted)

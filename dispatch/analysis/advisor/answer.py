@@ -10,8 +10,8 @@ from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.analysis.metrics.conditions import Condition
 from dispatch.analysis.metrics.measures import MEASURES
 from dispatch.analysis.metrics.summary import Summary
-from dispatch.analysis.units import amounts, counted, duration, noun
 from dispatch.core.clock import Mode
+from dispatch.words.units import amounts, counted, duration, noun
 
 _WATCHED = ("mean-wait", "max-wait", "preemptions", "work-lost", "goodput", "fairness", "overflow", "cost")
 _NOTICEABLE = 0.1

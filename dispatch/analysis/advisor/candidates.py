@@ -9,9 +9,9 @@ from dispatch.analysis.advisor.moves import Lever, Move, Plan, Quota, Setting, S
 from dispatch.analysis.advisor.trials import Load, Place
 from dispatch.analysis.fixes.policies import can_step
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import counting_unit, resource_order
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.site import Site
+from dispatch.words.units import counting_unit, resource_order
 from queues.manifests.quantities import UNLIMITED
 from queues.manifests.schema.configuration import ALL_AT_ONCE, INCREMENTAL, Configuration
 

@@ -7,7 +7,7 @@ from dispatch.analysis.advisor.moves import Plan, net_shifts
 from dispatch.analysis.fixes.changes import located
 from dispatch.analysis.hardware import accounts_by_pair, allocatable, deciding, nodes_of, runs_here
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amounts
+from dispatch.words.units import amounts
 from queues.manifests.schema.kubernetes import Node
 
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from dispatch.analysis.fixes.changes import located
 from dispatch.analysis.fixes.drafts import Draft, Suggestion, sentence_of
-from dispatch.analysis.units import amount, counted, joined, resource_order
 from dispatch.scenarios import edits
+from dispatch.words.units import amount, counted, joined, resource_order
 from queues.manifests.decoding import Document
 from queues.manifests.dump import Objects
 

@@ -13,11 +13,11 @@ from dispatch.analysis.fidelity.caveats import Caveat
 from dispatch.analysis.metrics.conditions import Condition, is_of_team
 from dispatch.analysis.metrics.summary import Summary, summary, takes_part, wait_of
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import resource_order
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.quota import Charges
 from dispatch.core.admission.workload import PENDING, RESERVED, Workload
 from dispatch.core.site import Site
+from dispatch.words.units import resource_order
 
 # Of a history: all of it, the part that the search sees, and the part that it does not.
 Part = Literal["whole", "seen", "unseen"]

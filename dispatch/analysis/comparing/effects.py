@@ -12,8 +12,8 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.fleets.division import Stage
 from dispatch.analysis.tables import series
-from dispatch.analysis.units import amount, counted, duration, figure, first_amount, joined, noun
 from dispatch.core.admission.workload import PENDING
+from dispatch.words.units import amount, counted, duration, figure, first_amount, joined, noun
 
 MUCH = 0.2  # of a figure
 TRIFLE = 60  # seconds

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.metrics.measures import LOWER, MEASURES, Measure
-from dispatch.analysis.units import noun
+from dispatch.words.units import noun
 
 # `unearned` is a figure that improves in a run that leaves more work undone.
 Judgement = Literal["", "better", "worse", "same", "unclear", "unearned"]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from dispatch.analysis.comparing.sides import KEY, Side
-from dispatch.analysis.units import amount, counting_unit
 from dispatch.core.admission.workload import PENDING, RESERVED, RUNNING
+from dispatch.words.units import amount, counting_unit
 
 GROUPINGS = {"team": "Team", "priority": "Priority", "size": "Job size"}
 MOST_SIZES = 8

@@ -13,7 +13,7 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.telling import change_text, start_text
 from dispatch.analysis.metrics.measures import MEASURES
 from dispatch.analysis.tables import series
-from dispatch.analysis.units import counted
+from dispatch.words.units import counted
 
 MOST_FLAVORS, MOST_NAMED = 6, 4
 _AT_ONCE = {

@@ -10,7 +10,7 @@ from dispatch.analysis.comparing.effects import GRAVE, ORDER, Effect
 from dispatch.analysis.comparing.figures import NEGLIGIBLE, apart
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
-from dispatch.analysis.units import counted, duration, joined
+from dispatch.words.units import counted, duration, joined
 
 NO_VERDICT = "No verdict: this replays only the Workloads that the cluster has not deleted."
 NO_VERDICT_YET = "No verdict yet: the dump does not say how long its workloads run."

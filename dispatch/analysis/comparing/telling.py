@@ -12,8 +12,8 @@ from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
 from dispatch.analysis.comparing.sides import KEY
 from dispatch.analysis.fleets.views import TextTable, text_tables
-from dispatch.analysis.markdown import escaped
-from dispatch.analysis.units import duration, first_amount, joined
+from dispatch.words.markdown import escaped
+from dispatch.words.units import duration, first_amount, joined
 
 AT_ONCE, OVER_TIME = "The moment it is applied", "Over time"
 ASK_FOR_RUNTIME = "The dump does not say how long most workloads run, so start times and waits are not shown."

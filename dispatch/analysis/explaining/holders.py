@@ -13,12 +13,12 @@ import polars as pl
 
 from dispatch.analysis.reasons import Reason
 from dispatch.analysis.tables import Tables, frame
-from dispatch.analysis.units import resource_order
 from dispatch.core.admission.evidence import FlavorVerdict
 from dispatch.core.admission.flavors import is_refused
 from dispatch.core.admission.preemption.classical import is_open
 from dispatch.core.admission.queues import ClusterQueue, Rules
 from dispatch.core.admission.quota import Charges, Node, Pair, charge, refund
+from dispatch.words.units import resource_order
 from queues.manifests.quantities import UNLIMITED
 from queues.manifests.schema.configuration import FINAL_SHARE
 from queues.manifests.schema.kueue import BorrowWithinCohort, ClusterQueueSpec, Preemption

@@ -9,8 +9,8 @@ import polars as pl
 
 from dispatch.analysis.reasons import Reason
 from dispatch.analysis.tables import Tables, inventory
-from dispatch.analysis.units import amount, counted, duration, figure, joined, noun, resource_order
 from dispatch.core.admission.evidence import FlavorVerdict
+from dispatch.words.units import amount, counted, duration, figure, joined, noun, resource_order
 from queues.manifests.quantities import UNLIMITED
 
 _REASONS_READ = 200

@@ -7,10 +7,10 @@ from msgspec import Struct
 from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.fidelity.recorded import Usage, recorded_state, recorded_usages
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amount, counted
 from dispatch.core.admission.workload import PENDING, Workload
 from dispatch.core.site import Site
 from dispatch.scenarios.releases import MODELLED_VERSION
+from dispatch.words.units import amount, counted
 from queues.manifests.schema import kueue
 
 _MOST_LISTED = 100

@@ -10,10 +10,10 @@ from dispatch.analysis import runtimes
 from dispatch.analysis.fidelity.recorded import recorded_usages
 from dispatch.analysis.fidelity.versions import deciding_gates, differences, proposed_in
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import counted, duration, joined
 from dispatch.core.site import Site
 from dispatch.scenarios.arrivals import MOST_LOAD, Arrivals
 from dispatch.scenarios.releases import MODELLED_VERSION, STEP_SIZE_SINCE, nearest, release
+from dispatch.words.units import counted, duration, joined
 from queues.manifests.schema import kueue
 from queues.manifests.schema.annotations import MERGED, MERGED_WHOLE
 from queues.manifests.schema.configuration import ORDERED, Configuration, Controller

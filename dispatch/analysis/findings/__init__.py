@@ -10,7 +10,7 @@ from dispatch.analysis.findings import blocking, fleet, idle, missing, never, no
 from dispatch.analysis.findings.finding import Finding, Scene, Seen
 from dispatch.analysis.fixes.changes import Effort, suggestion_of
 from dispatch.analysis.run import Outcome, RunOptions, simulate
-from dispatch.analysis.units import counted
+from dispatch.words.units import counted
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 

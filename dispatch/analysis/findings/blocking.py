@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dispatch.analysis.findings.finding import Scene, Seen, lead_resource, total, wait
 from dispatch.analysis.fixes import policies
 from dispatch.analysis.fixes.changes import Effort
-from dispatch.analysis.units import amount, joined
 from dispatch.core.admission.quota import Account
 from dispatch.core.admission.workload import Workload
 from dispatch.core.causes import Cause
+from dispatch.words.units import amount, joined
 
 _AWAITED = ("Short", "Preempts")
 

@@ -12,12 +12,12 @@ from dispatch.analysis.fixes.changes import Changes
 from dispatch.analysis.fixes.drafts import Suggestion
 from dispatch.analysis.fixes.search import Fixer, Tactic, openings
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amount, counted, resource_order
 from dispatch.core.admission.lines import by_rank
 from dispatch.core.admission.workload import PENDING, RESERVED, Workload
 from dispatch.core.causes import Cause
 from dispatch.core.clock import Mode
 from dispatch.core.site import Site
+from dispatch.words.units import amount, counted, resource_order
 
 Severity = Literal["error", "warning"]
 # In objects. Above it, a fix is proposed without re-runs, which the comparison then makes.

@@ -7,9 +7,9 @@ from dispatch.analysis.findings.finding import Scene, Seen, in_mode
 from dispatch.analysis.fixes.changes import Change
 from dispatch.analysis.fixes.policies import can_step, dispatcher
 from dispatch.analysis.metrics.summary import was_wasted
-from dispatch.analysis.units import counted, joined
 from dispatch.core.fleet.dispatchers.incremental import Incremental
 from dispatch.core.fleet.dispatchers.ordered import Ordered
+from dispatch.words.units import counted, joined
 from queues.manifests.schema.configuration import INCREMENTAL
 from queues.manifests.schema.karmada import Policy
 from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, MultiKueueCluster

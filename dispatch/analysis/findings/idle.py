@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dispatch.analysis.findings.finding import Scene, Seen, lead_resource, leading, wait
 from dispatch.analysis.fixes import policies, quota
 from dispatch.analysis.hardware import accounts_by_pair, runs_here
-from dispatch.analysis.units import amount, amounts, figure, joined
 from dispatch.core.admission.evidence import FlavorVerdict, Shortfall
 from dispatch.core.admission.lines import by_rank
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Pair
 from dispatch.core.admission.workload import Workload
+from dispatch.words.units import amount, amounts, figure, joined
 
 _BARRIERS = {
     "borrowingLimit": "The borrowingLimit of {0} keeps it from borrowing more.",

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes.repairs import flavor_repair, open_to_all, repair
 from dispatch.analysis.reasons import obstacle_text
-from dispatch.analysis.units import joined
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.workload import Workload
+from dispatch.words.units import joined
 
 _ELSEWHERE = "If it is kept elsewhere, add it to the input."
 # These are an operator's own doing, or are told of by the kind of object that is missing.

@@ -7,9 +7,9 @@ from dispatch.analysis.fixes import jobs, nodes, quota
 from dispatch.analysis.fixes.repairs import repair
 from dispatch.analysis.fixes.search import Tactic
 from dispatch.analysis.result import queue_name
-from dispatch.analysis.units import joined
 from dispatch.core.admission.workload import Workload
 from dispatch.core.causes import Cause
+from dispatch.words.units import joined
 
 # The findings on the configuration tell of these, with the workloads that they hold up.
 _TOLD_ELSEWHERE = ("ClusterQueueInactive", "ClusterQueueMissing")

@@ -6,11 +6,11 @@ from functools import cache
 from dispatch.analysis.findings.finding import AUTOSCALED, Scene, Seen, leading, total, wait
 from dispatch.analysis.fixes import jobs, nodes, policies
 from dispatch.analysis.hardware import allocatable, has_known_nodes, lacking_labels, nodes_of
-from dispatch.analysis.units import amounts, counted, joined
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.queues import Flavor
 from dispatch.core.admission.topology.domains import pods_in
 from dispatch.core.admission.workload import PENDING, Workload
+from dispatch.words.units import amounts, counted, joined
 
 
 def missing_labels(scene: Scene) -> Iterator[Seen]:

@@ -8,10 +8,10 @@ from dispatch.analysis.findings.finding import Scene, Seen, in_mode
 from dispatch.analysis.fixes import policies
 from dispatch.analysis.fixes.changes import Change, Effort, named, queue_setting, switch
 from dispatch.analysis.livelock import describe_loop, lost_in
-from dispatch.analysis.units import counted, duration, joined
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import Admission, Workload
 from dispatch.scenarios import edits
+from dispatch.words.units import counted, duration, joined
 from queues.manifests.schema.configuration import Configuration
 
 _THRASHING = 3  # preemptions of one workload

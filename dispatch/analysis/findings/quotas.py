@@ -16,10 +16,10 @@ from dispatch.analysis.hardware import (
     nodes_of,
     runs_here,
 )
-from dispatch.analysis.units import amount, counted, figure, is_accelerator, joined, resource_order
 from dispatch.core.admission.quota import Account, Pair
 from dispatch.core.site import Site
 from dispatch.scenarios import edits
+from dispatch.words.units import amount, counted, figure, is_accelerator, joined, resource_order
 from queues.manifests.quantities import UNLIMITED, to_quantity, units_per_whole
 from queues.manifests.schema.kubernetes import Node
 

@@ -9,9 +9,9 @@ from dispatch.analysis.findings.finding import Scene, Seen
 from dispatch.analysis.fixes import jobs, policies, quota
 from dispatch.analysis.fixes.changes import Changes
 from dispatch.analysis.fixes.search import openings
-from dispatch.analysis.units import counted, duration, joined
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import PENDING, Workload
+from dispatch.words.units import counted, duration, joined
 
 _LONG_WAIT = 3600
 _OVERTAKERS = 5

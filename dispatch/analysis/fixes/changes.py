@@ -6,13 +6,13 @@ from enum import IntEnum
 
 from dispatch.analysis.fixes.drafts import Draft, Suggestion, sentence_of
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amount, joined, resource_order
 from dispatch.core.admission.evidence import FlavorVerdict
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account
 from dispatch.core.admission.workload import Workload
 from dispatch.core.causes import Cause
 from dispatch.core.site import Site
+from dispatch.words.units import amount, joined, resource_order
 from queues.manifests.decoding import Document
 from queues.manifests.dump import MANAGER, SINGLE, Objects
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from dispatch.analysis.units import joined
 from dispatch.scenarios import edits
 from dispatch.scenarios.edits import QuotaField
+from dispatch.words.units import joined
 from queues.manifests.allowlist import keep
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import MANAGER, SINGLE, Objects

@@ -10,10 +10,10 @@ from dispatch.analysis.fixes.search import Fixer
 from dispatch.analysis.hardware import accounts_by_pair, allocatable, nodes_of
 from dispatch.analysis.metrics.summary import is_stranded, wait_of
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amounts, duration, joined
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.workload import PENDING, RESERVED, RUNNING, Admission, Workload
 from dispatch.core.site import Site
+from dispatch.words.units import amounts, duration, joined
 from queues.manifests.schema.kubernetes import Node
 
 MOST_NAMED = 20

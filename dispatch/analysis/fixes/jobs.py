@@ -7,10 +7,10 @@ from functools import partial
 
 from dispatch.analysis.fixes.changes import ON_NODES, Change, Changes, Effort, Spot, switch
 from dispatch.analysis.fixes.drafts import Draft
-from dispatch.analysis.units import amount, counted
 from dispatch.core.admission.demand import PodSetDemand
 from dispatch.core.admission.evidence import FlavorVerdict
 from dispatch.core.admission.workload import Workload
+from dispatch.words.units import amount, counted
 from queues.manifests.decoding import Document
 from queues.manifests.errors import InputError
 from queues.manifests.jobs.origin import job_of

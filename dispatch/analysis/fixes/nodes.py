@@ -7,10 +7,10 @@ from functools import partial
 from dispatch.analysis.fixes.changes import ON_NODES, Change, Changes, Effort, Spot, located, switch
 from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.hardware import lacking_labels, nodes_of
-from dispatch.analysis.units import counted, joined
 from dispatch.core.admission.evidence import FlavorVerdict
 from dispatch.core.admission.topology.domains import pods_in
 from dispatch.core.site import Site
+from dispatch.words.units import counted, joined
 from queues.manifests.schema.kueue import HOSTNAME
 
 

@@ -7,10 +7,10 @@ from math import ceil
 from dispatch.analysis.fixes.changes import Change, Changes, Effort, Spot, named, queue_setting, switch
 from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import number
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.scenarios import edits
 from dispatch.scenarios.releases import MODELLED_VERSION, STEP_SIZE_SINCE, release
+from dispatch.words.units import number
 from queues.manifests.schema.configuration import ALL_AT_ONCE, INCREMENTAL
 
 _FREEABLE = ("Short", "NoRoomOnNodes")

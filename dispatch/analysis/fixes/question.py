@@ -13,8 +13,8 @@ from dispatch.analysis.fixes.search import TACTICS, Fixer, is_through
 from dispatch.analysis.lookup import find_workload
 from dispatch.analysis.questions import Progress, Question, Round, Rounds
 from dispatch.analysis.run import Outcome, RunOptions, simulate
-from dispatch.analysis.units import resource_order
 from dispatch.core.admission.workload import INACTIVE, PENDING, RESERVED, Workload
+from dispatch.words.units import resource_order
 from queues.manifests.decoding import Document
 from queues.manifests.dump import Dump
 from queues.manifests.reading import from_documents

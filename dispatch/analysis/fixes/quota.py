@@ -6,7 +6,6 @@ from functools import partial
 from dispatch.analysis.fixes.changes import ON_NODES, Change, Changes, Effort, Spot, located, named, switch
 from dispatch.analysis.fixes.drafts import Draft
 from dispatch.analysis.hardware import accounts_by_pair, kind_of, runs_here, unused
-from dispatch.analysis.units import joined
 from dispatch.core.admission.eligibility import unsuited
 from dispatch.core.admission.evidence import Shortfall
 from dispatch.core.admission.plans import Step
@@ -14,6 +13,7 @@ from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account
 from dispatch.scenarios import edits
 from dispatch.scenarios.edits import QuotaField
+from dispatch.words.units import joined
 
 SHORT = ("Short", "TooLarge")
 _MOST_DONORS = 4

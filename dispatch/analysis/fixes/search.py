@@ -12,9 +12,9 @@ from dispatch.analysis.fixes.changes import Change, Changes, Remedy, drafted, ob
 from dispatch.analysis.fixes.parts import Parts, Trees, can_narrow
 from dispatch.analysis.fixes.repairs import repair
 from dispatch.analysis.run import Outcome, RunOptions, simulate
-from dispatch.analysis.units import counting_unit
 from dispatch.core.admission.workload import FINISHED, PENDING, RESERVED, RUNNING, Workload
 from dispatch.core.site import Site
+from dispatch.words.units import counting_unit
 from queues.manifests.decoding import Manifest
 from queues.manifests.errors import InputError
 from queues.manifests.quantities import is_bytes

@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from dispatch.analysis.metrics.summary import dispatched, real_capacity, runs_pods, scarce_resource, team_of, was_wasted
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amount, counted, counting_unit, duration, joined, noun, number
 from dispatch.core.admission.plans import Grant
 from dispatch.core.admission.workload import PENDING, RESERVED, Admission
 from dispatch.core.fleet.dispatchers import Dispatcher
@@ -18,6 +17,7 @@ from dispatch.core.fleet.dispatchers.registry import dispatcher_name
 from dispatch.core.fleet.multikueue import Fleet
 from dispatch.core.fleet.offers import Offer, Worker
 from dispatch.scenarios.releases import nearest
+from dispatch.words.units import amount, counted, counting_unit, duration, joined, noun, number
 from queues.manifests.quantities import is_bytes
 
 

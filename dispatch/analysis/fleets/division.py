@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from dispatch.analysis.metrics.karmada import fragmentation, moves, running
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import amount, counted, figure, joined
 from dispatch.core.fleet.karmada import Placement, schedule
+from dispatch.words.units import amount, counted, figure, joined
 from queues.manifests.dump import Objects
 from queues.manifests.schema.karmada import Cluster, Strategy
 

@@ -15,10 +15,10 @@ from msgspec import Struct
 
 from dispatch.analysis.metrics.summary import takes_part, wait_of
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import duration
 from dispatch.core.admission.queues import ClusterQueue, LocalQueue
 from dispatch.core.admission.quota import Charges
 from dispatch.core.admission.workload import FINISHED, INACTIVE, PREEMPTED, Admission, Workload
+from dispatch.words.units import duration
 
 POINTS = 150
 MOST_CHARTED = 12

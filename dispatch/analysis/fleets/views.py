@@ -12,7 +12,7 @@ from dispatch.analysis.fleets.dispatching import FleetFigures, WorkerFigures, fl
 from dispatch.analysis.fleets.division import Division, Stage, Stages, division
 from dispatch.analysis.fleets.shares import QueueShares, Share, shares
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import duration, figure, joined
+from dispatch.words.units import duration, figure, joined
 
 MOST_ROWS = 20
 ABSENT = "–"

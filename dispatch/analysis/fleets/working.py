@@ -9,12 +9,12 @@ from dispatch.analysis.fidelity.karmada import hidden_by_models
 from dispatch.analysis.fleets.division import STRATEGIES, disturbed
 from dispatch.analysis.fleets.views import TextTable
 from dispatch.analysis.metrics.karmada import running
-from dispatch.analysis.units import amounts, counted, joined
 from dispatch.core.fleet.karmada import ClusterWorking, Placement, Trigger
 from dispatch.core.fleet.karmada.bindings import Demand
 from dispatch.core.fleet.karmada.members import Members
 from dispatch.core.fleet.karmada.scheduler import place
 from dispatch.core.fleet.karmada.strategies import divided_by
+from dispatch.words.units import amounts, counted, joined
 from queues.manifests.dump import Objects
 from queues.manifests.schema.karmada import PlacementSpec, Strategy
 

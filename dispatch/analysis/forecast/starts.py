@@ -11,8 +11,8 @@ from dispatch.analysis.fidelity.caveats import Caveat, caveats
 from dispatch.analysis.forecast.futures import Begun, Future, Futures, Waiting
 from dispatch.analysis.forecast.past import FEW_RUNS, TYPICAL_SPREAD
 from dispatch.analysis.run import RunOptions
-from dispatch.analysis.units import amounts, counted, duration
 from dispatch.core.admission.workload import PENDING, RESERVED
+from dispatch.words.units import amounts, counted, duration
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 

@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
 from dispatch.analysis.forecast.starts import Forecast, Start
-from dispatch.analysis.units import counted, duration, joined
+from dispatch.words.units import counted, duration, joined
 
 UNSUBMITTED_WORK = "work not yet submitted"
 

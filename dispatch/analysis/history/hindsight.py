@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dispatch.analysis.forecast.scores import Checked, Score, score
 from dispatch.analysis.forecast.starts import Forecast, Start
-from dispatch.analysis.units import counted, duration
+from dispatch.words.units import counted, duration
 
 
 class Later(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from dispatch.analysis.result import timestamp
 from dispatch.analysis.runtimes import since
-from dispatch.analysis.units import counted, duration
+from dispatch.words.units import counted, duration
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.errors import InputError

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from dispatch.analysis.units import counted, duration, joined
+from dispatch.words.units import counted, duration, joined
 
 _WORDS = {"evicted": "went back to waiting", "deactivated": "became inactive"}
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from dispatch.analysis.metrics.measures import MEASURES, Measure
 from dispatch.analysis.metrics.summary import Summary, head_counts, summary, team_of
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import joined
 from dispatch.core.admission.workload import Workload
+from dispatch.words.units import joined
 from queues.manifests.errors import InputError
 from queues.manifests.quantities import parse_duration
 

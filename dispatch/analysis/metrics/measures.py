@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Literal
 
 from dispatch.analysis.metrics.summary import Summary
-from dispatch.analysis.units import duration, number
+from dispatch.words.units import duration, number
 
 Unit = Literal["seconds", "count", "share", "number"]
 LOWER, HIGHER = -1, 1

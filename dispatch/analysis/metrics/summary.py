@@ -8,7 +8,6 @@ from typing import Any
 from msgspec import Struct
 
 from dispatch.analysis.run import Outcome
-from dispatch.analysis.units import counting_unit, resource_order
 from dispatch.core.admission.plans import Grant
 from dispatch.core.admission.workload import (
     FINISHED,
@@ -22,6 +21,7 @@ from dispatch.core.admission.workload import (
 )
 from dispatch.core.fleet.offers import Offer
 from dispatch.core.site import Site
+from dispatch.words.units import counting_unit, resource_order
 from queues.manifests.quantities import NANO, UNLIMITED, parse_amounts, units_per_whole
 from queues.manifests.schema.annotations import PRICE
 from queues.manifests.schema.kueue import ResourceFlavor

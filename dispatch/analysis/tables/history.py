@@ -10,13 +10,13 @@ from dispatch.analysis.metrics.summary import is_stranded, runs_pods, takes_part
 from dispatch.analysis.result import positions, queue_name, state_of, where_it_ran
 from dispatch.analysis.run import Outcome
 from dispatch.analysis.tables import frame
-from dispatch.analysis.units import amounts
 from dispatch.core.admission.demand import Demand
 from dispatch.core.admission.plans import Grant, Shape
 from dispatch.core.admission.workload import FINISHED, PENDING, PREEMPTED, RESERVED, Workload
 from dispatch.core.building.gaps import recorded_message
 from dispatch.core.causes import Cause
 from dispatch.core.site import Site
+from dispatch.words.units import amounts
 from queues.manifests.jobs.origin import job_of
 
 WORKLOADS = {

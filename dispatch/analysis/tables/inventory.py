@@ -3,8 +3,8 @@
 import polars as pl
 
 from dispatch.analysis.tables import Tables, frame
-from dispatch.analysis.units import resource_order
 from dispatch.core.admission.workload import FINISHED, INACTIVE, PENDING, RESERVED, RUNNING
+from dispatch.words.units import resource_order
 
 # The reasons for waiting, in the few groups that an operator tells apart.
 BLOCKED = "blocked, would fit"

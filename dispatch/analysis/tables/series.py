@@ -11,8 +11,8 @@ from math import ceil
 import polars as pl
 
 from dispatch.analysis.tables import Tables
-from dispatch.analysis.units import duration
 from dispatch.core.admission.workload import FINISHED, INACTIVE
+from dispatch.words.units import duration
 from queues.manifests.quantities import UNLIMITED
 
 POINTS = 300

@@ -6,10 +6,10 @@ from dispatch.analysis.forecast.backtest import CUTS, SAMPLES, Backtest
 from dispatch.analysis.forecast.question import HowGoodAreForecasts
 from dispatch.analysis.result import timestamp
 from dispatch.analysis.run import RunOptions
-from dispatch.analysis.units import counted, duration
 from dispatch.management.offline import Scenarios, documents_of
 from dispatch.management.printing import print_table
 from dispatch.management.sampling import SamplingCommand, count
+from dispatch.words.units import counted, duration
 from queues.manifests.dump import Dump
 
 

@@ -6,9 +6,9 @@ from django.core.management.base import CommandError
 from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.findings import diagnose, headline
 from dispatch.analysis.run import RunOptions
-from dispatch.analysis.units import counted
 from dispatch.management.offline import CHECK_FAILED, Scenarios, SnapshotCommand, together
 from dispatch.management.printing import print_caveats, printable
+from dispatch.words.units import counted
 from queues.manifests.dump import Dump
 
 

@@ -13,11 +13,11 @@ from dispatch.analysis.forecast import wording
 from dispatch.analysis.forecast.starts import forecast
 from dispatch.analysis.reasons import Reason
 from dispatch.analysis.run import Outcome, RunOptions
-from dispatch.analysis.units import amount
 from dispatch.core.admission.workload import PENDING, RESERVED, Workload
 from dispatch.management.offline import Scenarios, documents_of, together
 from dispatch.management.printing import print_caveats, print_table
 from dispatch.management.suggesting import SuggestingCommand
+from dispatch.words.units import amount
 from queues.manifests.dump import Dump
 
 _MOST_HOLDERS = 12

@@ -13,8 +13,8 @@ from dispatch.analysis.metrics.summary import summary
 from dispatch.analysis.result import timestamp
 from dispatch.analysis.run import RunOptions, simulate
 from dispatch.analysis.tables.history import tables
-from dispatch.analysis.units import duration
 from dispatch.management.printing import print_table
+from dispatch.words.units import duration
 from queues.management.dumping import DumpCommand, refuse_overwriting
 from queues.manifests.errors import InputError
 from queues.manifests.reading import read_paths

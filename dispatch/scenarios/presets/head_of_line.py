@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
-from dispatch.analysis.units import resource_order
 from dispatch.scenarios import edits
 from dispatch.scenarios.presets.base import Preset, Study
 from dispatch.scenarios.releases import PER_FLAVOR
+from dispatch.words.units import resource_order
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import Dump, Objects
 from queues.manifests.quantities import parse_quantity, to_quantity, to_units

@@ -184,3 +184,20 @@ def test_a_trace_under_pseudonyms_is_still_a_trace(tmp_path):
     (tmp_path / "jobs.csv").write_text(TEAMS)
     call_command("redact", tmp_path / "jobs.csv", "--pseudonyms", "-o", tmp_path / "out.yaml", stderr=StringIO())
     assert read_paths([tmp_path / "out.yaml"]).is_trace
+
+
+def alone(*teams, gpu_type="h100"):
+    rows = "".join(f"0,1h,1,{team},{gpu_type}\n" for team in teams)
+    return read_dump([("jobs.csv", f"submit_time,runtime,gpu,team,gpu_type\n{rows}".encode())], redact=True)
+
+
+def test_teams_that_differ_only_in_letters_that_no_namespace_may_have_stay_apart():
+    dump = alone("ml-视觉", "ml-语音", "ml-视觉", "Зрение", "Équipe A", "x" * 70 + "1", "x" * 70 + "2")
+    namespaces = {each.namespace for each in dump.home.manifests("Workload")}
+    assert len(namespaces) == 6
+    assert "equipe-a" in namespaces
+
+
+def test_a_choice_of_gpu_types_is_not_taken_for_one_type():
+    with pytest.raises(InputError, match=r"gpu_type.*several types"):
+        alone("vision", gpu_type="V100|T4")

@@ -10,6 +10,7 @@ from io import StringIO
 from itertools import islice
 from typing import Any, cast
 from unicodedata import combining, normalize
+from zlib import crc32
 
 from queues.manifests import limits
 from queues.manifests.decoding import Document
@@ -140,7 +141,7 @@ class TraceReader:
             refuse_unless(
                 same_clock, "start_time", "and end_time must both be dates, or both count from the trace's start"
             )
-        team, gpu_type = cell("namespace", _name, "") or cell("team", _label, ""), cell("gpu_type", _label, "")
+        team, gpu_type = cell("namespace", _name, "") or cell("team", _label, ""), cell("gpu_type", _gpu_type, "")
         namespace, queue = cell("queue", lambda text: self._queue(text, team), (team or "default", "main"))
         requests = cell("requests", _requests, {})
         for resource in [column for column in row if column not in NOT_RESOURCES]:
@@ -218,8 +219,17 @@ def _slug(text: str) -> str:
 
 
 def _label(text: str) -> str:
-    """Fit for a namespace or a label's value."""
-    return _slug(text).replace(".", "-")[:63].strip("-") or _name(text)
+    """Fit for a namespace or a label's value. Where letters are lost, a checksum keeps different names apart."""
+    label = _slug(text).replace(".", "-")
+    if len(label) > 63 or any(each.isalnum() and not _slug(each) for each in text[:400]):
+        return f"{label[:54]}-{crc32(text.encode()):08x}".lstrip("-")
+    return label or _name(text)
+
+
+def _gpu_type(text: str) -> str:
+    if re.search(r"[|,;]", text):
+        raise ValueError(f"{text[:40]!r} names several types: keep one, or give queues and a node_selector")
+    return _label(text)
 
 
 def _name(text: str) -> str:

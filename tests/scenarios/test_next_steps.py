@@ -46,6 +46,11 @@ def test_setting_weights_turns_on_what_reads_them(operator):
     assert not operator.post(url(snapshot, "edit/preview/"), {"manifests": text}).context["preview"].notes
 
 
+def test_a_negative_weight_is_refused_beside_its_team(operator):
+    errors = add(operator, import_snapshot(SAMPLES_DIR / "shares"), "WeightsForm", **{"weight-ads/gpu": "-1"})
+    assert errors == {"weight-ads/gpu": ["must not be negative"]}
+
+
 def test_a_cluster_queues_form_turns_on_fair_sharing(operator):
     snapshot = import_snapshot(SAMPLES_DIR / "shares")
     for fair, notes in (("Off", 1), ("On", 0)):

@@ -88,7 +88,7 @@ class ObjectForm(EditForm):
 
     def add_weight(self, weight: float) -> None:
         self.add(
-            "weight", ParsedField(parse_quantity, label="Fair-sharing weight", initial=f"{weight:g}"), edits.set_weight
+            "weight", ParsedField(_not_negative, label="Fair-sharing weight", initial=f"{weight:g}"), edits.set_weight
         )
 
     def add_stop_policy(self, policy: str) -> None:
@@ -98,7 +98,7 @@ class ObjectForm(EditForm):
     def add_quotas(self) -> None:
         for row, (flavor, quota) in enumerate(edits.quotas_of(self.manifest.document())):
             for name in _QUOTA_FIELDS:
-                field = ParsedField(parse_quantity, required=name == "nominalQuota", initial=str(quota.get(name, "")))
+                field = ParsedField(_not_negative, required=name == "nominalQuota", initial=str(quota.get(name, "")))
                 field.widget.attrs |= {
                     "class": "form-control form-control-sm",
                     "aria-label": f"{name} of {quota['name']} in {flavor}",
@@ -201,12 +201,17 @@ class WeightsForm(ClusterQueueForm):
         }
         for name, each in self.teams.items():
             weight = cast(kueue.LocalQueue, each.value).spec.weight
-            self.fields[name] = ParsedField(parse_quantity, label=name.removeprefix("weight-"), initial=f"{weight:g}")
+            self.fields[name] = ParsedField(_not_negative, label=name.removeprefix("weight-"), initial=f"{weight:g}")
 
     def save(self) -> None:
         super().save()
         for name in filter(self.teams.__contains__, self.changed_data):
             self.drafting.put(self.cluster, edits.set_weight(self.teams[name].document(), self.cleaned_data[name]))
+
+
+def _not_negative(text: str) -> None:
+    if parse_quantity(text) < 0:
+        raise ValueError("must not be negative")
 
 
 def _fed(local_queue: Manifest) -> str:

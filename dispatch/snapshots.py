@@ -8,7 +8,6 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
-from dispatch.analysis.run import collector_paused
 from dispatch.models import Mode, Run, RunBlob
 from dispatch.runs import compute, engine_hash, new_run, options_for
 from dispatch.scenarios.offers import offers_for
@@ -101,7 +100,6 @@ def baseline(snapshot: Snapshot, mode: str) -> Run:
     return snapshot.runs.get(baseline=True, mode=mode)
 
 
-@collector_paused()
 def perform_import(snapshot: Snapshot, lease: Lease) -> None:
     """A large snapshot's forecast can take minutes, so it follows as a job of its own."""
     dump, objects = (store.load(snapshot), []) if snapshot.digest else read_upload(snapshot, lease)

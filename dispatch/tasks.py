@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from dispatch import comparisons, inquiries, snapshots
+from dispatch.analysis.run import collector_paused
 from dispatch.models import Batch, Run
 from dispatch.work.celery import app
 from dispatch.work.leases import J, Lease, work_on
@@ -12,7 +13,8 @@ from queues.models import Snapshot
 def register(kind: type[J], perform: Callable[[J, Lease], None]) -> None:
     @app.task(name=kind._meta.label_lower)
     def task(pk: int) -> None:
-        work_on(kind, pk, perform)
+        with collector_paused():
+            work_on(kind, pk, perform)
 
 
 register(Snapshot, snapshots.perform_import)

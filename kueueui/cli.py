@@ -54,7 +54,7 @@ def overview() -> str:
 def run_offline(module: str, argv: list[str]) -> None:
     """These commands need no settings, database or apps, and start sooner without them."""
     # A dump and a run are millions of objects that live to the end: looking among them for garbage is time lost.
-    gc.set_threshold(2_000_000)
+    gc.set_threshold(20_000_000)
     try:
         import_module(module).Command().run_from_argv(argv)
         sys.stdout.flush()

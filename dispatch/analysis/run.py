@@ -1,6 +1,7 @@
 """The one way to run a snapshot under a scenario. Pages, the API and commands all come through here."""
 
 import gc
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from queues.manifests.jobs.reconciling import JobLink
 
 _WORKLOADS_BETWEEN_COLLECTIONS = 50_000  # about 200 MB
-_workloads_uncollected = 0
+_discarded: list[int] = []  # the workloads of each run that nobody holds any more
 
 
 class RunOptions(Struct, frozen=True, omit_defaults=True):
@@ -116,13 +117,11 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _free_earlier_runs(workloads_to_come: int) -> None:
+def _free_earlier_runs() -> None:
     """A run is all cycles, and the collector, paused for most of it, would let a dozen pile up before it looked."""
-    global _workloads_uncollected
-    if _workloads_uncollected >= _WORKLOADS_BETWEEN_COLLECTIONS:
+    if sum(_discarded) >= _WORKLOADS_BETWEEN_COLLECTIONS:
         gc.collect()
-        _workloads_uncollected = 0
-    _workloads_uncollected += workloads_to_come
+        _discarded.clear()
 
 
 def simulate(
@@ -142,7 +141,7 @@ def prepare(dump: Dump, scenario: Sequence[Manifest], options: RunOptions, *, sh
     edited = apply_scenario(dump, scenario, Frame(options.mode, origin, _arrivals(dump, options)))
     jobs: dict[tuple[str, str], JobLink] = {}
     clusters = {name: _with_jobs(objects, edited, jobs) for name, objects in edited.clusters.items()}
-    _free_earlier_runs(sum(len(objects.by_kind.get("Workload", ())) for objects in clusters.values()))
+    _free_earlier_runs()
     start = taken_at
     if options.mode == "replay":
         unedited = all(clusters[name] is dump.clusters.get(name) for name in clusters)
@@ -164,6 +163,7 @@ def prepare(dump: Dump, scenario: Sequence[Manifest], options: RunOptions, *, sh
         shortcuts,
     )
     outcome = Outcome(dump, scenario, options, edited, Simulation(clusters, settings, changes), taken_at, jobs)
+    weakref.finalize(outcome, _discarded.append, sum(len(site.workloads) for site in outcome.simulation.sites.values()))
     of_jobs = {key: link.runtime for key, link in jobs.items() if link.runtime is not None}
     for name, site in outcome.simulation.sites.items():
         outcome.runtimes[name] = Runtimes(site, options.default_runtime, of_jobs)

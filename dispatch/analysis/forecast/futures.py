@@ -1,5 +1,6 @@
 """Running one possible future of a snapshot, for as long as it takes the waiting workloads to start."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -133,9 +134,14 @@ class Futures:
             each.meets_loop = pursuit.loop_holds(each.workload)
         return waiting
 
-    @collector_paused()  # until the run is out of reach, so that the first, cheap collection frees it
+    @collector_paused()
     def sample(self, number: int, progress: Callable[[float], None] | None = None) -> Future:
         """The same number gives the same future, in any process."""
+        future = self._run_future(number, progress)
+        gc.collect(0)  # the run is out of reach and still young, so this cheap collection frees it
+        return future
+
+    def _run_future(self, number: int, progress: Callable[[float], None] | None) -> Future:
         first = self.outcome.simulation
         random = Random(f"{first.settings.seed}/{number}")
         settings = replace(first.settings, seed=random.getrandbits(32), horizon=self.horizon)

@@ -25,7 +25,7 @@ from queues.models import Snapshot
 def findings_of(snapshot: Snapshot, *, with_forecast: bool = True) -> list[Finding]:
     ready = snapshot.runs.filter(baseline=True, state=State.READY)
     runs = [*ready.filter(mode=Mode.NOW), *(ready.filter(mode=Mode.FORECAST) if with_forecast else ())]
-    return worst_first(*(msgspec.convert(run.document("findings"), list[Finding]) for run in runs))
+    return worst_first(*(run.document("findings", list[Finding]) for run in runs))
 
 
 def how_to_admit(snapshot: Snapshot, workload: str, cluster: str = "") -> HowToAdmit:

@@ -72,8 +72,8 @@ class Run(Job):
     def table(self, name: str, without: tuple[str, ...] = ()) -> "pl.DataFrame":
         return _table(self.pk, self.finished_at, name, without)
 
-    def document(self, name: str) -> Any:
-        return msgspec.json.decode(_document(self.pk, self.finished_at, name))
+    def document(self, name: str, kind: Any = Any) -> Any:
+        return msgspec.json.decode(_document(self.pk, self.finished_at, name), type=kind)
 
     def result_json(self) -> bytes:
         return self.blobs.get(name="result").content()

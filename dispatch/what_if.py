@@ -6,7 +6,6 @@ from io import BytesIO
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import msgspec
 import polars as pl
 
 from dispatch.comparisons import Draft, content_of, read_draft, start_comparison
@@ -47,8 +46,7 @@ def configuration(snapshot: Snapshot) -> Dump:
 @lru_cache(maxsize=4)
 def _configuration(snapshot: Snapshot, digest: str) -> Dump:
     bindings = () if snapshot.holds["policies"] else ["ResourceBinding"]
-    rows = store.documents(snapshot, {*_CONFIGURATION_KINDS, *bindings})
-    return Dump.restore((cluster, msgspec.json.encode(document)) for cluster, document in rows)
+    return Dump.restore(store.rows_of(snapshot, {*_CONFIGURATION_KINDS, *bindings}))
 
 
 def is_trace(snapshot: Snapshot) -> bool:
@@ -71,7 +69,7 @@ def usual_mode(snapshot: Snapshot, otherwise: str = Mode.FORECAST) -> str:
 
 def offers(snapshot: Snapshot) -> dict[presets.Study, list[Offer]]:
     """Of a ready snapshot."""
-    stored = msgspec.convert(baseline(snapshot, Mode.NOW).document("offers"), dict[str, list[Offer]])
+    stored = baseline(snapshot, Mode.NOW).document("offers", dict[str, list[Offer]])
     return {presets.STUDIES[name]: each for name, each in stored.items()}
 
 

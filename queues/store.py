@@ -92,7 +92,7 @@ def make_room() -> None:
 def find(snapshot: Snapshot, key: Key) -> dict[str, Any] | None:
     """One object, for the price of the index and one chunk."""
     lines, line = _index(snapshot), msgspec.json.encode(key)
-    return read(snapshot, [lines.index(line)])[0][1] if line in lines else None
+    return msgspec.json.decode(read(snapshot, [lines.index(line)])[0][1], type=dict) if line in lines else None
 
 
 def keys(snapshot: Snapshot, kinds: Collection[str] | None = None) -> list[Key]:
@@ -100,9 +100,13 @@ def keys(snapshot: Snapshot, kinds: Collection[str] | None = None) -> list[Key]:
     return [_key_decoder.decode(lines[position]) for position in _positions(snapshot, lines, kinds)]
 
 
-def documents(snapshot: Snapshot, kinds: Collection[str]) -> list[tuple[str, dict[str, Any]]]:
+def rows_of(snapshot: Snapshot, kinds: Collection[str]) -> list[Row]:
     """Every object of some kinds, with its cluster. Only the chunks that hold one are read."""
     return read(snapshot, [*_positions(snapshot, _index(snapshot), kinds)])
+
+
+def documents(snapshot: Snapshot, kinds: Collection[str]) -> list[tuple[str, dict[str, Any]]]:
+    return [(cluster, msgspec.json.decode(raw)) for cluster, raw in rows_of(snapshot, kinds)]
 
 
 def _index(snapshot: Snapshot) -> list[bytes]:
@@ -119,11 +123,10 @@ def _positions(snapshot: Snapshot, lines: list[bytes], kinds: Collection[str] | 
             yield from range(start, end)
 
 
-def read(snapshot: Snapshot, positions: list[int]) -> list[tuple[str, dict[str, Any]]]:
+def read(snapshot: Snapshot, positions: list[int]) -> list[Row]:
     blobs = snapshot.blobs.filter(name__in={chunk_name(position) for position in positions})
     chunks = {blob.name: _chunk_decoder.decode(blob.content()) for blob in blobs}
-    rows = (chunks[chunk_name(position)][position % CHUNK_OBJECTS] for position in positions)
-    return [(cluster, msgspec.json.decode(raw)) for cluster, raw in rows]
+    return [chunks[chunk_name(position)][position % CHUNK_OBJECTS] for position in positions]
 
 
 def chunk_name(position: int) -> str:

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-import msgspec
 import polars as pl
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
@@ -37,7 +36,7 @@ def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         conclusion=conclusion,
         mentions={key: links.workload(cluster, key) for key, cluster in conclusion.workloads.items()},
         taken_at=datetime.fromtimestamp(about["takenAt"], UTC) if about["takenAt"] else None,
-        agreement=msgspec.convert(catalog.run.document("agreement"), Agreement),
+        agreement=catalog.run.document("agreement", Agreement),
         hardware=hardware[0] if hardware else None,
         groups=waiting_groups(listing.table).to_dicts(),
         longest_wait=listing.table["wait"].max(),

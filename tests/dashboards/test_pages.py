@@ -267,6 +267,6 @@ def test_a_run_can_be_cancelled_from_its_page(operator):
 
 def test_studies_are_offered_without_reading_the_snapshots_objects(visit, monkeypatch):
     get = visit(HEAD_OF_LINE)
-    monkeypatch.delattr("queues.store.documents")
+    monkeypatch.delattr("queues.store.rows_of")
     assert 'name="preset"' in get().text
     assert 'name="preset"' in get("what-if/").text

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from dispatch.analysis.comparing.sides import KEY, Side
+from dispatch.analysis.comparing.sides import KEY, Side, paired
 from dispatch.core.admission.workload import INACTIVE, PENDING, RESERVED
 
 STARTS, SOONER, SPARED = GAINS = ("starts", "sooner", "spared")
@@ -16,17 +16,15 @@ IDENTITY = ["local_queue", "priority", "size", "demand", "assumed"]
 FATE = ["state", "start", "created", "cluster_queue", "ran_on", "flavors", "preemptions", "starved"]
 
 
-def fates(side: Side) -> pl.LazyFrame:
+def fates(side: Side) -> pl.DataFrame:
     """`start` is that of the admission that lasted, and null for a workload that is left waiting."""
     left_waiting = pl.col("state").is_in([PENDING, RESERVED])
-    return side.workloads.lazy().select(
-        *KEY, *IDENTITY, *FATE[2:], "state", start=pl.when(~left_waiting).then("last_start")
-    )
+    return side.workloads.select(*KEY, *IDENTITY, *FATE[2:], "state", start=pl.when(~left_waiting).then("last_start"))
 
 
 def changes(baseline: Side, side: Side) -> pl.DataFrame:
     """A row for each workload of either run. `change` is one of KINDS or null, and `delay` is in seconds."""
-    both = fates(side).join(fates(baseline), on=KEY, how="full", coalesce=True, suffix="_before")
+    both = paired(fates(side), fates(baseline)).lazy()
     start, before, state = pl.col("start"), pl.col("start_before"), pl.col("state")
     delay = (start - pl.col("created")) - (before - pl.col("created_before"))
     preempted = pl.col("preemptions") - pl.col("preemptions_before")

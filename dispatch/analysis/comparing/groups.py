@@ -4,19 +4,28 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from dispatch.analysis.comparing.sides import KEY, Side
+from dispatch.analysis.comparing.sides import KEY, Side, paired
 from dispatch.core.admission.workload import PENDING, RESERVED, RUNNING
 from dispatch.words.units import amount, counting_unit
 
 GROUPINGS = {"team": "Team", "priority": "Priority", "size": "Job size"}
 MOST_SIZES = 8
+_GROUPED_BY = ["local_queue", "priority", "amount"]
 
 
 def members(sides: Sequence[Side]) -> pl.DataFrame:
     """A row for each workload in each sound run. It stays in the group that the baseline has it in."""
     resource = sides[0].summary.resource or ""
-    rows = pl.concat(_members(side, resource) for side in sides if side is sides[0] or not side.broken)
-    return rows.with_columns(pl.struct("local_queue", "priority", "amount").first().over(KEY).struct.unnest())
+    baseline = _members(sides[0], resource)
+    others = (
+        paired(_members(side, resource), baseline.select(*KEY, *_GROUPED_BY))
+        .drop_nulls("position")
+        .with_columns(pl.coalesce(f"{name}_before", name).alias(name) for name in _GROUPED_BY)
+        .select(baseline.columns)
+        for side in sides[1:]
+        if not side.broken
+    )
+    return pl.concat([baseline, *others])
 
 
 def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.DataFrame:
@@ -27,9 +36,9 @@ def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.Dat
     resource = sides[0].summary.resource or ""
     wait = pl.when("stranded").then(float("inf")).otherwise("wait")
     rank = (pl.len() * 95 + 99) // 100 - 1
+    keys, naming = _GROUPERS[grouping](rows, resource)
     totals = (
-        _grouped(rows, grouping, resource)
-        .group_by("group", "order", "position")
+        rows.group_by(*keys, "position")
         .agg(
             workloads=pl.len(),
             running=(pl.col("state") == RUNNING).sum(),
@@ -41,6 +50,7 @@ def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.Dat
         )
         .cast({pl.UInt32: pl.Int64})
     )
+    totals = totals.select(*naming, pl.nth(range(len(keys), totals.width)))
     figure = pl.col("running" if sides[0].summary.mode == "now" else "mean_wait")
     before = figure.filter(position=sides[0].position).first().over("group")
     totals = totals.with_columns(change=(figure - before).cast(float).fill_nan(None))
@@ -66,18 +76,31 @@ def _members(side: Side, resource: str) -> pl.DataFrame:
     )
 
 
-def _grouped(rows: pl.DataFrame, grouping: str, resource: str) -> pl.DataFrame:
-    if grouping == "priority":
-        return rows.with_columns(group=pl.col("priority").cast(str), order=-pl.col("priority"))
-    if grouping == "team":
-        several = pl.col("local_queue").n_unique().over("namespace") > 1
-        team = pl.when(several).then(pl.format("{}/{}", "namespace", "local_queue")).otherwise("namespace")
-        return rows.with_columns(group=team, order=0)
+# What to group by, and the `group` and `order` that follow from it. Naming waits until the rows are few.
+Grouper = tuple[list[pl.Expr], list[pl.Expr]]
+
+
+def _by_team(rows: pl.DataFrame, resource: str) -> Grouper:
+    several = pl.col("local_queue").n_unique().over("namespace") > 1
+    team = pl.when(several).then(pl.format("{}/{}", "namespace", "local_queue")).otherwise("namespace")
+    return [pl.col("namespace"), pl.col("local_queue")], [team.alias("group"), pl.lit(0).alias("order")]
+
+
+def _by_priority(rows: pl.DataFrame, resource: str) -> Grouper:
+    priority = pl.col("priority")
+    return [priority], [priority.cast(str).alias("group"), (-priority).alias("order")]
+
+
+def _by_size(rows: pl.DataFrame, resource: str) -> Grouper:
     size, prefix = pl.col("amount"), ""
-    if rows["amount"].n_unique() > MOST_SIZES:
+    if len(amounts := rows["amount"].unique()) > MOST_SIZES:
         whole = counting_unit(resource)
         power = (size / whole).clip(1).log(2).round(9).ceil()
         size, prefix = pl.when(size > 0).then(2**power * whole).otherwise(0), "up to "
-    rows = rows.with_columns(order=size)
-    names = {each: (prefix if each else "") + amount(resource, each) for each in rows["order"].unique()}
-    return rows.with_columns(group=pl.col("order").replace_strict(names, return_dtype=pl.String))
+    sizes = amounts.to_frame().select(size).to_series()
+    names = {each: (prefix if each else "") + amount(resource, each) for each in sizes}
+    order = pl.col("order")
+    return [size.alias("order")], [order.replace_strict(names, return_dtype=pl.String).alias("group"), order]
+
+
+_GROUPERS = {"team": _by_team, "priority": _by_priority, "size": _by_size}

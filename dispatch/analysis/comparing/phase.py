@@ -55,7 +55,9 @@ class Phase:
         return {side: changes.worst_first(rows.filter(real)) for side, rows in self._pairs.items()}
 
     def counts(self, side: Side) -> Counter[str]:
-        return Counter(dict(self.changed[side]["change"].value_counts().rows()) if side in self.changed else {})
+        return Counter(
+            dict(self.changed[side]["change"].value_counts().sort("change").rows()) if side in self.changed else {}
+        )
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -99,8 +101,10 @@ class Phase:
     def fates_of(self, workloads: pl.DataFrame) -> list[list[dict[str, Any] | None]]:
         """For each row of KEY, what becomes of it on each side; None on a broken one."""
         keys = workloads.select(KEY)
-        own = keys.lazy().join(changes.fates(self.baseline), on=KEY, how="left", maintain_order="left").collect()
-        found = {side: keys.join(rows, on=KEY, how="left", maintain_order="left") for side, rows in self._pairs.items()}
-        found[self.baseline] = own
+        namesakes = pl.col("name").is_in(keys["name"].implode())
+        found = {
+            side: keys.join(rows.filter(namesakes), on=KEY, how="left", maintain_order="left")
+            for side, rows in (self._pairs | {self.baseline: changes.fates(self.baseline)}).items()
+        }
         columns = [found[side].to_dicts() if side in found else [None] * keys.height for side in self.sides]
         return [list(row) for row in zip(*columns, strict=True)]

@@ -82,3 +82,11 @@ class Side:
             flavors=workload["flavors"],
         )
         return rivals.height
+
+
+def paired(rows: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
+    """A row for each KEY of either, with the baseline's other columns ending in `_before`."""
+    # Most scenarios leave the workloads as they are, and a join on three names costs twenty times this look.
+    if rows.select(KEY).equals(before.select(KEY)):
+        return rows.hstack(before.drop(KEY).rename(lambda name: f"{name}_before"))
+    return rows.join(before, on=KEY, how="full", coalesce=True, suffix="_before")

@@ -40,8 +40,8 @@ def views_of(outcome: Outcome, both: Stages) -> Views:
     return Views(fleet_figures(outcome), costs(outcome), shares(outcome), division(outcome, both))
 
 
-def stored_views(document: Callable[[str], Any]) -> Views:
-    return msgspec.convert({name: document(name) for name in Views.__struct_fields__}, Views)
+def stored_views(document: Callable[[str, Any], Any]) -> Views:
+    return Views(*(document(field.name, field.type) for field in msgspec.structs.fields(Views)))
 
 
 def _row(title: str, runs: Sequence[T | None], cell: Callable[[T], str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, cast
 from django import forms
 
 from dispatch.scenarios.drafting import job_document
-from kueueui.pages.what_if.object_forms import EditForm, ParsedField, choice
+from kueueui.pages.what_if.object_forms import EditForm, LongSelect, ParsedField, choice
 from queues.manifests.decoding import Document
 from queues.manifests.quantities import parse_amounts, parse_duration
 from queues.manifests.schema.kueue import ResourceFlavor
@@ -97,9 +97,8 @@ class SubmitForm(EventForm):
 class WorkloadsForm(EventForm):
     def prepare(self, target: str) -> None:
         queues = self.drafting.labelled("LocalQueue")
-        self.fields["queue"] = forms.ChoiceField(
-            label="LocalQueue", required=False, choices=[("", "Any"), *((each, each) for each in queues)]
-        )
+        choices = [("", "Any"), *((each, each) for each in queues)]
+        self.fields["queue"] = forms.ChoiceField(label="LocalQueue", required=False, choices=choices, widget=LongSelect)
         self.fields["names"] = _text("Workloads or jobs", "By name. Empty: all of them.", required=False)
         super().prepare(target)
 

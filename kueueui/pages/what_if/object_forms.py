@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, cast, get_args
 
 from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from dispatch.scenarios import edits
 from dispatch.scenarios.drafting import Drafting
@@ -35,10 +38,22 @@ class ParsedField(forms.CharField):
             raise forms.ValidationError(str(error)) from None
 
 
+class LongSelect(forms.Select):
+    """Django renders two templates for each option, which for a thousand queues takes longer than all else."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        options = ((key, " selected" if key == value else "", title) for key, title in self.choices)
+        return format_html(
+            '<select name="{}"{}>{}</select>',
+            name,
+            flatatt(self.build_attrs(self.attrs, attrs)),
+            format_html_join("", '<option value="{}"{}>{}</option>', options),
+        )
+
+
 def choice(values: Iterable[str], **options: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(
-        choices=[(each, f"{each} (proposed)" if each in PROPOSED else each) for each in values], **options
-    )
+    choices = [(each, f"{each} (proposed)" if each in PROPOSED else each) for each in values]
+    return forms.ChoiceField(choices=choices, widget=LongSelect, **options)
 
 
 class EditForm(forms.Form):
@@ -55,7 +70,7 @@ class EditForm(forms.Form):
 
     @classmethod
     def suits(cls, drafting: Drafting) -> bool:
-        return any(drafting.labelled(kind) for kind in cls.needs)
+        return any(objects.by_kind.get(kind) for objects in drafting.clusters.values() for kind in cls.needs)
 
     def prepare(self, target: str) -> None:
         raise NotImplementedError

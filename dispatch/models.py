@@ -73,7 +73,7 @@ class Run(Job):
         return _table(self.pk, self.finished_at, name, without)
 
     def document(self, name: str, kind: Any = Any) -> Any:
-        return msgspec.json.decode(_document(self.pk, self.finished_at, name), type=kind)
+        return msgspec.json.decode(_documents(self.pk, self.finished_at)[name].content(), type=kind)
 
     def result_json(self) -> bytes:
         return self.blobs.get(name="result").content()
@@ -96,8 +96,9 @@ def _table(run: int, finished_at: datetime | None, name: str, without: tuple[str
 
 
 @lru_cache(maxsize=64)
-def _document(run: int, finished_at: datetime | None, name: str) -> bytes:
-    return RunBlob.objects.get(run=run, name=f"document/{name}").content()
+def _documents(run: int, finished_at: datetime | None) -> dict[str, RunBlob]:
+    blobs = RunBlob.objects.filter(run=run, name__startswith="document/")
+    return {each.name.removeprefix("document/"): each for each in blobs}
 
 
 class Comparison(models.Model):

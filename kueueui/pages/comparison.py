@@ -18,7 +18,6 @@ from dispatch.analysis.comparing.groups import GROUPINGS
 from dispatch.analysis.comparing.knobs import go_duration
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.review import Review
-from dispatch.analysis.comparing.seeds import SMALL_RUN
 from dispatch.analysis.comparing.sides import KEY
 from dispatch.comparisons import is_stale
 from dispatch.models import Comparison, Inquiry, Mode, with_columns
@@ -31,8 +30,8 @@ from kueueui.templatetags.ui import progress
 from queues.models import Snapshot
 
 MOST_GROUPS = 12
-# Seeds that take longer than this are waited for under a provisional verdict.
-SHORT_WAIT = timedelta(seconds=0.6)
+# Other seeds that take longer than this, as those of more workloads in all would, follow a provisional verdict.
+SHORT_WAIT, SOON_REPEATED = timedelta(seconds=0.6), 250
 
 
 def _repeating(comparison: Comparison) -> list[Inquiry]:
@@ -42,7 +41,7 @@ def _repeating(comparison: Comparison) -> list[Inquiry]:
 def _is_worth_waiting(comparison: Comparison) -> bool:
     if not comparison.finished:
         return True
-    if any(run.summary and run.summary["workloads"] > SMALL_RUN for run in comparison.runs):
+    if sum(run.summary["workloads"] for run in comparison.runs if run.summary) > SOON_REPEATED:
         return False
     return any(timezone.now() - each.queued_at < SHORT_WAIT for each in _repeating(comparison))
 

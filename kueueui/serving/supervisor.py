@@ -47,7 +47,7 @@ class Worker:
                 env=os.environ | told | {"PYTHONPATH": search_path},
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
+                process_group=0,  # not a session, which Linux would give its own share of CPU, however nice it is
             )
 
     def wait_until_warm(self) -> None:

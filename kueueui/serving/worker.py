@@ -17,7 +17,11 @@ from multiprocessing.sharedctypes import RawValue
 from celery import signals
 from celery.exceptions import SecurityWarning
 
+from dispatch.work.celery import LONG
 from kueueui.celery import app
+
+# Workers can fill every core. Pages then go first, and quick work before long.
+NICENESS = 10
 
 
 def end_group() -> None:
@@ -55,6 +59,7 @@ def main(lifeline: int, queues: str) -> None:
         slot_in_use.value = False
 
     end_with(lifeline)
+    os.nice(NICENESS if LONG in queues else NICENESS // 2)
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     warnings.simplefilter("ignore", SecurityWarning)  # about pickled messages under root; ours are JSON
     signals.setup_logging.connect(lambda **_: None, weak=False)  # keep Django's

@@ -14,7 +14,9 @@
 
   function loadPlotly() {
     return (loading ??= new Promise((onload, onerror) => {
-      document.head.append(Object.assign(document.createElement("script"), { src: PLOTLY_URL, onload, onerror }));
+      const script = Object.assign(document.createElement("script"), { src: PLOTLY_URL, onload, onerror });
+      // After the first frame, or the page's conclusion would wait for its charts.
+      requestAnimationFrame(() => setTimeout(() => document.head.append(script)));
     }));
   }
 
@@ -79,6 +81,10 @@
   const drawNew = () => charts().filter((element) => !sources.has(element)).forEach(draw);
 
   drawNew();
+  // Compiling Plotly takes a new browser a second, which is better spent while the user reads the import page.
+  if (document.querySelector("meta[name=charts-follow]") && !sessionStorage.plotlyCompiled) {
+    setTimeout(() => loadPlotly().then(() => (sessionStorage.plotlyCompiled = true)), 200);
+  }
   document.addEventListener("htmx:afterSettle", drawNew);
   document.addEventListener("themechange", () => charts().forEach(draw));
   document.addEventListener("htmx:beforeCleanupElement", ({ target }) => {

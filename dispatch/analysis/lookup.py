@@ -4,7 +4,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from dispatch.analysis.run import Outcome
-from dispatch.core.admission.workload import PENDING, RESERVED, Workload
+from dispatch.core.admission.workload import WAITING, Workload
 from dispatch.core.site import Site
 from queues.manifests.errors import InputError
 
@@ -20,7 +20,7 @@ def find_workload(outcome: Outcome, key: str, cluster: str = "") -> tuple[Site, 
         pair for pair in near if name in _job_names(outcome, pair[1])
     ]
     if matches:
-        return min(matches, key=lambda pair: pair[1].state not in (PENDING, RESERVED))
+        return min(matches, key=lambda pair: pair[1].state not in WAITING)
     names = [f"{namespace}/{alias}" for _, each in near for alias in (each.name, *_job_names(outcome, each))]
     close = get_close_matches(key, names or [each.key for _, each in listed[:5000]], 1)
     raise InputError(f"there is no workload, job or pod {key}" + (f"; did you mean {close[0]}?" if close else ""))

@@ -13,7 +13,7 @@ from dispatch.analysis.metrics.quota import standings
 from dispatch.analysis.metrics.summary import scarce_resource, summary, takes_part, wait_of
 from dispatch.analysis.result import positions, queue_name, timestamp, where_it_ran
 from dispatch.analysis.run import Outcome
-from dispatch.core.admission.workload import PENDING, RESERVED
+from dispatch.core.admission.workload import WAITING
 from dispatch.words.units import amounts, counted, duration, figure
 
 _MOST_ROWS = 200
@@ -129,7 +129,7 @@ def _quota_rows(outcome: Outcome) -> Iterable[Sequence[object]]:
 
 def _waiting_rows(outcome: Outcome) -> Iterable[Sequence[object]]:
     places, reasons = positions(outcome), outcome.reasons
-    waiting = [(site, each) for site, each in outcome.workloads() if each.state in (PENDING, RESERVED)]
+    waiting = [(site, each) for site, each in outcome.workloads() if each.state in WAITING]
     for site, each in sorted(
         waiting, key=lambda pair: (pair[0].name, queue_name(pair[1]) or "", places.get(pair[1], -1))
     ):

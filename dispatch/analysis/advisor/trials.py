@@ -15,7 +15,7 @@ from dispatch.analysis.metrics.summary import Summary, summary, takes_part, wait
 from dispatch.analysis.run import Outcome
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.quota import Charges
-from dispatch.core.admission.workload import PENDING, RESERVED, Workload
+from dispatch.core.admission.workload import PENDING, WAITING, Workload
 from dispatch.core.site import Site
 from dispatch.words.units import resource_order
 
@@ -54,7 +54,7 @@ class Result(Struct, array_like=True):
 def result_of(outcome: Outcome, goal: Condition, left_out: Iterable[Workload]) -> Result:
     """`left_out` did not take part. Whether one of them could ever fit needs no run."""
     overall, now = summary(outcome), outcome.options.mode == "now"
-    waiting = [each for _, each in outcome.workloads() if each.state in (PENDING, RESERVED)]
+    waiting = [each for _, each in outcome.workloads() if each.state in WAITING]
     stranded = [each for each in waiting if not now or outcome.reasons.causes.of(each).never]
     stranded += [each for each in left_out if each.shape and not _could_fit(each.shape)]
     loads = [load for site in outcome.simulation.sites.values() for load in _loads(outcome, site, goal.team)]

@@ -3,7 +3,7 @@
 import polars as pl
 
 from dispatch.analysis.comparing.sides import KEY, Side, paired
-from dispatch.core.admission.workload import INACTIVE, PENDING, RESERVED
+from dispatch.core.admission.workload import INACTIVE, WAITING
 
 STARTS, SOONER, SPARED = GAINS = ("starts", "sooner", "spared")
 LOSSES = ("never", "starves", "preempted", "evicted", "waits", "later")
@@ -18,7 +18,7 @@ FATE = ["state", "start", "created", "cluster_queue", "ran_on", "flavors", "pree
 
 def fates(side: Side) -> pl.DataFrame:
     """`start` is that of the admission that lasted, and null for a workload that is left waiting."""
-    left_waiting = pl.col("state").is_in([PENDING, RESERVED])
+    left_waiting = pl.col("state").is_in(WAITING)
     return side.workloads.select(*KEY, *IDENTITY, *FATE[2:], "state", start=pl.when(~left_waiting).then("last_start"))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from dispatch.analysis.comparing.sides import KEY, Side, paired
-from dispatch.core.admission.workload import PENDING, RESERVED, RUNNING
+from dispatch.core.admission.workload import RUNNING, WAITING
 from dispatch.words.units import amount, counting_unit
 
 GROUPINGS = {"team": "Team", "priority": "Priority", "size": "Job size"}
@@ -42,7 +42,7 @@ def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.Dat
         .agg(
             workloads=pl.len(),
             running=(pl.col("state") == RUNNING).sum(),
-            waiting=pl.col("state").is_in([PENDING, RESERVED]).sum(),
+            waiting=pl.col("state").is_in(WAITING).sum(),
             never_started=pl.col("stranded").sum(),
             preemptions=pl.col("preemptions").sum(),
             mean_wait=wait.mean(),

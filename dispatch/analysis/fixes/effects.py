@@ -11,7 +11,7 @@ from dispatch.analysis.hardware import accounts_by_pair, allocatable, nodes_of
 from dispatch.analysis.metrics.summary import is_stranded, wait_of
 from dispatch.analysis.run import Outcome
 from dispatch.core.admission.queues import ClusterQueue
-from dispatch.core.admission.workload import PENDING, RESERVED, RUNNING, Admission, Workload
+from dispatch.core.admission.workload import PENDING, RESERVED, RUNNING, WAITING, Admission, Workload
 from dispatch.core.site import Site
 from dispatch.words.units import amounts, duration, joined
 from queues.manifests.schema.kubernetes import Node
@@ -64,7 +64,7 @@ def describe(fixer: Fixer, changes: Changes) -> Fix | None:
     preempted = [new.key for old, new in others if _losses(new) > _losses(old)]
     overtaken = [new.key for old, new in others if _losses(new) <= _losses(old) and _falls_back(old, new)]
     displaced = preempted + overtaken
-    admitted = [new.key for old, new in others if old.state in (PENDING, RESERVED) and new.state == RUNNING]
+    admitted = [new.key for old, new in others if old.state in WAITING and new.state == RUNNING]
     delays = _delays(forecast, later, {workload.key, *displaced})
     held = workload.admission or workload.admissions[-1]
     held = (held.offer and held.offer.remote) or held

@@ -13,7 +13,7 @@ from dispatch.analysis.fixes.search import TACTICS, Fixer, is_through
 from dispatch.analysis.lookup import find_workload
 from dispatch.analysis.questions import Progress, Question, Round, Rounds
 from dispatch.analysis.run import Outcome, RunOptions, simulate
-from dispatch.core.admission.workload import INACTIVE, PENDING, RESERVED, Workload
+from dispatch.core.admission.workload import INACTIVE, WAITING, Workload
 from dispatch.words.units import resource_order
 from queues.manifests.decoding import Document
 from queues.manifests.dump import Dump
@@ -79,7 +79,7 @@ class HowToAdmit(Question, frozen=True):
     def trial(self, dump: Dump, trial: str, progress: Progress) -> Attempt:
         fixer, runs = self.fixer(dump), count()
         base, workload = fixer.base, fixer.workload
-        if workload.state not in (PENDING, RESERVED) or is_through(base, workload):
+        if workload.state not in WAITING or is_through(base, workload):
             return Attempt([], _why_none(base, workload))
         fixer.on_run = lambda: progress(1 - 0.5 ** (next(runs) / _USUAL_RUNS))
         found = [(changes, fix) for changes in fixer.fixes(TACTICS[trial]) if (fix := describe(fixer, changes))]
@@ -101,7 +101,7 @@ class HowToAdmit(Question, frozen=True):
 def _why_none(outcome: Outcome, workload: Workload) -> str:
     if workload.state == INACTIVE:
         return "It is deactivated. Setting spec.active to true on its Workload puts it back in its queue."
-    if workload.state not in (PENDING, RESERVED):
+    if workload.state not in WAITING:
         return f"It is {workload.state}, and needs no fix."
     return _OTHERS_DECIDE.get(outcome.reasons.causes.of(workload).code, _NONE_FOUND)
 

@@ -12,7 +12,7 @@ from dispatch.analysis.fixes.changes import Change, Changes, Remedy, drafted, ob
 from dispatch.analysis.fixes.parts import Parts, Trees, can_narrow
 from dispatch.analysis.fixes.repairs import repair
 from dispatch.analysis.run import Outcome, RunOptions, simulate
-from dispatch.core.admission.workload import FINISHED, PENDING, RESERVED, RUNNING, Workload
+from dispatch.core.admission.workload import FINISHED, RESERVED, RUNNING, WAITING, Workload
 from dispatch.core.site import Site
 from dispatch.words.units import counting_unit
 from queues.manifests.decoding import Manifest
@@ -160,7 +160,7 @@ class Fixer:
             if self.works(changes):
                 return changes
             workload, begun = self.target(outcome), {change.wording for change in changes}
-            if outcome.simulation.livelock or workload.state not in (PENDING, RESERVED):
+            if outcome.simulation.livelock or workload.state not in WAITING:
                 return None
             options = openings(outcome, outcome.simulation.sites[self.site.name], workload, tactic, self.whole)
             # Stay with the flavor, worker or donor that was begun with.

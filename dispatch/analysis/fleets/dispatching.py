@@ -11,7 +11,7 @@ from msgspec import Struct
 from dispatch.analysis.metrics.summary import dispatched, real_capacity, runs_pods, scarce_resource, team_of, was_wasted
 from dispatch.analysis.run import Outcome
 from dispatch.core.admission.plans import Grant
-from dispatch.core.admission.workload import PENDING, RESERVED, Admission
+from dispatch.core.admission.workload import PENDING, RESERVED, WAITING, Admission
 from dispatch.core.fleet.dispatchers import Dispatcher
 from dispatch.core.fleet.dispatchers.registry import dispatcher_name
 from dispatch.core.fleet.multikueue import Fleet
@@ -153,7 +153,7 @@ class _Tally:
         waiting = [
             (each, each.shape.queue.name)
             for each in fleet.manager.workloads
-            if each.state in (PENDING, RESERVED) and each.shape and each.shape.queue.dispatches
+            if each.state in WAITING and each.shape and each.shape.queue.dispatches
         ]
         flows: Counter[tuple[str, str, str | None]] = Counter((team_of(each), queue, None) for each, queue in waiting)
         routes = {offer: (team_of(offer.original), offer.admission.queue.name, offer.winner) for offer in won}

@@ -11,7 +11,7 @@ from dispatch.analysis.fidelity.caveats import Caveat, caveats
 from dispatch.analysis.forecast.futures import Begun, Future, Futures, Waiting
 from dispatch.analysis.forecast.past import FEW_RUNS, TYPICAL_SPREAD
 from dispatch.analysis.run import RunOptions
-from dispatch.core.admission.workload import PENDING, RESERVED
+from dispatch.core.admission.workload import WAITING
 from dispatch.words.units import amounts, counted, duration
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
@@ -150,7 +150,7 @@ def _start(futures: Futures, waiting: Waiting, column: list[Begun | None] | None
         start.outlook, start.why = "unknown", _LOOP
         if not waiting.meets_loop:
             start.outlook, start.why = "never", "It is deactivated before it starts."
-            if workload.state in (PENDING, RESERVED):
+            if workload.state in WAITING:
                 start.why = outcome.reasons.word(outcome.reasons.causes.of(workload)).message
         return start
     if column is None and waiting.undisturbed.at > 0:

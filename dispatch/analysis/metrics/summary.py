@@ -16,6 +16,7 @@ from dispatch.core.admission.workload import (
     PREEMPTED,
     RESERVED,
     RUNNING,
+    WAITING,
     Admission,
     Workload,
 )
@@ -99,7 +100,7 @@ def _was_finished(workload: Workload) -> bool:
 
 def is_stranded(workload: Workload, outcome: Outcome) -> bool:
     """Still waiting when nothing more can happen. With the clock held, nobody is yet."""
-    return outcome.options.mode != "now" and workload.state in (PENDING, RESERVED)
+    return outcome.options.mode != "now" and workload.state in WAITING
 
 
 def waits(workloads: Iterable[Workload], outcome: Outcome) -> Waits:

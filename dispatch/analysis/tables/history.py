@@ -12,7 +12,7 @@ from dispatch.analysis.run import Outcome
 from dispatch.analysis.tables import frame
 from dispatch.core.admission.demand import Demand
 from dispatch.core.admission.plans import Grant, Shape
-from dispatch.core.admission.workload import FINISHED, PENDING, PREEMPTED, RESERVED, Workload
+from dispatch.core.admission.workload import FINISHED, PENDING, PREEMPTED, WAITING, Workload
 from dispatch.core.building.gaps import recorded_message
 from dispatch.core.causes import Cause
 from dispatch.core.site import Site
@@ -149,7 +149,7 @@ class _Builder:
             self.flavors[grant] = " ".join(
                 dict.fromkeys(name for each in grant.pod_sets for name in each.flavors.values())
             )
-        reason = self._reason(workload) if workload.state in (PENDING, RESERVED) else None
+        reason = self._reason(workload) if workload.state in WAITING else None
         key = (workload.namespace, workload.name)
         link = outcome.jobs.get(key)
         job = link or job_of(source)

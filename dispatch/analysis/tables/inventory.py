@@ -3,7 +3,7 @@
 import polars as pl
 
 from dispatch.analysis.tables import Tables, frame
-from dispatch.core.admission.workload import FINISHED, INACTIVE, PENDING, RESERVED, RUNNING
+from dispatch.core.admission.workload import FINISHED, INACTIVE, PENDING, RESERVED, RUNNING, WAITING
 from dispatch.words.units import resource_order
 
 # The reasons for waiting, in the few groups that an operator tells apart.
@@ -28,7 +28,7 @@ _GROUPS = {
 }
 _STATES = pl.Enum([PENDING, RESERVED, RUNNING, INACTIVE, FINISHED])
 IS_QUEUE = pl.col("kind") == "ClusterQueue"
-IS_WAITING = pl.col("state").is_in([PENDING, RESERVED])
+IS_WAITING = pl.col("state").is_in(WAITING)
 AMOUNTS = ("nominal", "used", "own", "borrowed", "lent", "idle", "waiting")
 
 

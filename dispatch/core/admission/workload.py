@@ -21,6 +21,7 @@ FINISHED = "finished"
 INACTIVE = "inactive"
 # Not in the contract: a workload that has not been created yet, or was deleted, is not listed as waiting.
 ABSENT = "absent"
+WAITING = (PENDING, RESERVED)
 
 PREEMPTED = "preempted"
 EVICTED = "evicted"

@@ -13,7 +13,7 @@ from dispatch.analysis.forecast import wording
 from dispatch.analysis.forecast.starts import forecast
 from dispatch.analysis.reasons import Reason
 from dispatch.analysis.run import Outcome, RunOptions
-from dispatch.core.admission.workload import PENDING, RESERVED, Workload
+from dispatch.core.admission.workload import WAITING, Workload
 from dispatch.management.offline import Scenarios, documents_of, together
 from dispatch.management.printing import print_caveats, print_table
 from dispatch.management.suggesting import SuggestingCommand
@@ -44,7 +44,7 @@ class Command(SuggestingCommand):
             return self.print_manifests(options["manifests"], fixes.fixes)
         fixer = question.fixer(dump)
         outcome, workload = fixer.base, fixer.workload
-        waits = workload.state in (PENDING, RESERVED)
+        waits = workload.state in WAITING
         reason = outcome.reasons.of(workload) if waits else None
         future = forecast(dump, scenario, run, only=[workload.key]) if waits and not replay else None
         start = future.start_of(fixer.site.name, workload.key) if future else None

@@ -99,7 +99,8 @@ class Bench:
         if (key := name_of(step)) in self.done:
             return
         self.done.add(key)
-        if self.attempt(key, partial(self.carry_out, step)) and isinstance(step, Work) and step.then:
+        is_done = self.attempt(key, partial(self.carry_out, step))
+        if is_done and isinstance(step, Work) and step.then and self.get("/meter/busy/"):
             self.attempt(("work", f"{step.name}: {step.then}"), self.await_work)
 
     def attempt(self, key: tuple[str, str], take: Callable[[Measure], None]) -> bool:

@@ -52,6 +52,7 @@ def test_a_strategy_gets_no_credit_for_what_a_rebalance_does_alone():
     assert "cuts stranded" not in out.getvalue()
     assert "raises stranded CPUs from 7.68 to 28.2 against a rebalance alone" in out.getvalue()
     assert "moves 11 replicas once rebalanced" in out.getvalue()
+    assert "Replicas moved, with the scenario's rebalance" in out.getvalue()
 
 
 def test_a_policy_that_only_places_new_replicas_is_not_said_to_do_nothing(tmp_path):

@@ -8,13 +8,16 @@ from zipfile import ZipFile
 import pytest
 import yaml
 from axe_playwright_python.sync_playwright import Axe
+from django import forms
 from playwright.sync_api import expect
+from pytest_django.asserts import assertHTMLEqual
 
 from dispatch.comparisons import delete_comparison
 from dispatch.models import Comparison, SavedScenario
 from dispatch.scenarios.text import with_comments
 from dispatch.snapshots import delete_snapshot
 from kueueui.pages.home import SAMPLES_DIR
+from kueueui.pages.what_if.object_forms import LongSelect
 from queues import store
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
@@ -289,3 +292,10 @@ def test_from_a_sample_through_the_editor_to_a_comparison(page):
     assert_accessible(page)
     page.get_by_role("link", name="Export StrictFIFOPerFlavor").click()
     assert_accessible(page)
+
+
+@pytest.mark.parametrize("value", ["", "b", '"><i>&', "absent"])
+def test_a_long_select_is_the_one_that_django_draws(value):
+    choices, attrs = [("", "Any"), ("b", "b (proposed)"), ('"><i>&', '"><i>&')], {"id": "x", "required": True}
+    ours, theirs = (each({"class": "y"}, choices).render("target", value, attrs) for each in (LongSelect, forms.Select))
+    assertHTMLEqual(ours, theirs)

@@ -173,3 +173,10 @@ def test_a_job_past_a_limit_is_stopped_and_the_next_one_runs(tmp_path, limit, va
     with Server(tmp_path, **{limit: value}) as server:
         assert limit in server.wait(server.upload(cluster(100_000)))["error"]
         server.import_snapshot(cluster())
+
+
+@only_on("embedded")
+def test_workers_yield_the_cores_to_pages(stack):
+    server, workers = stack.process.pid, descendants(stack.process.pid)
+    assert min(os.getpriority(os.PRIO_PROCESS, each) for each in workers) > os.getpriority(os.PRIO_PROCESS, server)
+    assert set(map(os.getsid, workers)) == {os.getsid(server)}

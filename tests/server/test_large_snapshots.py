@@ -57,6 +57,19 @@ def test_large_runs_do_not_pile_up_in_memory(monkeypatch):
     assert gc.isenabled()
 
 
+def test_a_run_that_is_still_held_starts_no_collection(monkeypatch):
+    dump, collections = dump_of(CLUSTER), []
+    with run.collector_paused():
+        gc.collect()
+        run._discarded.clear()
+        monkeypatch.setattr(run, "_WORKLOADS_BETWEEN_COLLECTIONS", 3)
+        monkeypatch.setattr(gc, "collect", lambda: collections.append(len(held)))
+        held = [run.simulate(dump, [], run.RunOptions()) for _ in range(3)]
+        held.pop()
+        run.simulate(dump, [], run.RunOptions())
+    assert collections == [2]
+
+
 def test_a_table_built_in_parts_is_the_same(monkeypatch):
     whole = build_report(outcome_of(CLUSTER)).tables
     monkeypatch.setattr(tables, "_ROWS_AT_A_TIME", 2)

@@ -63,9 +63,11 @@ def figure_rows(sides: Sequence[Side], same_work: Sequence[bool], less_work: Seq
 def shown_measures(sides: Sequence[Side]) -> list[Measure]:
     first = sides[0].summary
     names = (_AT_ONCE if first.mode == "now" else _OVER_TIME).split()
-    if not any(side.summary.workloads for side in sides):
-        return [MEASURES[name] for name in _KARMADA]
     titles = {"work-lost": f"Work lost, {noun(first.resource or '', plural=False)}-hours"}
+    if any(side.views and side.views.karmada and side.views.karmada.rebalances for side in sides):
+        titles["replicas-moved"] = "Replicas moved, with the scenario's rebalance"
+    if not any(side.summary.workloads for side in sides):
+        return [replace(MEASURES[name], title=titles.get(name, MEASURES[name].title)) for name in _KARMADA]
     titles["utilisation"] = f"Utilisation of {noun(first.resource or '')}"
     if first.mode == "now":
         titles |= {"admitted": "Admitted at once", "cost": "Cost per hour"}

@@ -88,9 +88,11 @@ def capacity(table: Tables, resource: str, *, by: str = "flavor", where: pl.Expr
 
 def _waiting_changes(table: Tables, workloads: pl.LazyFrame, *, leaves_at: str) -> pl.LazyFrame:
     admissions = table("admissions").lazy().filter(~pl.col("is_copy"), pl.col(leaves_at).is_not_null())
-    stays = admissions.join(workloads.select("id", "key", "state"), left_on="workload", right_on="id")
-    is_final = pl.col("workload").is_last_distinct() & pl.col("state").is_in([FINISHED, INACTIVE])
-    returns = stays.sort(leaves_at, "until", nulls_last=True).filter(~is_final)
+    # A workload's admissions are listed in the order that it got them.
+    admissions = admissions.select("workload", leaves_at, "until", is_last=pl.col("workload").is_last_distinct())
+    is_over = pl.col("state").is_in([FINISHED, INACTIVE])
+    stays = admissions.join(workloads.select("id", "key", is_over=is_over), left_on="workload", right_on="id")
+    returns = stays.filter(~(pl.col("is_last") & pl.col("is_over")))
     return pl.concat(
         [
             workloads.select(time="created", key="key", change=1.0),

@@ -39,6 +39,9 @@ def test_a_trace_is_replayed_on_the_queues_beside_it(tmp_path):
         TRACE.replace(",", ";").replace("\n", "\r\n"),
         TRACE.replace(",", "\t"),
         TRACE.replace("1h", "3.600E+03"),
+        TRACE.replace("1h", "1 Hour").replace("10m", "10 min").replace("90s", "1 min 30 s"),
+        TRACE.replace("2026-01-01T00", "2026/1/1 0").replace("Z", ""),
+        TRACE.replace("2026-01-01T00", "01.01.2026 00").replace("Z", ""),
         TRACE.replace(",", ", ").replace("\n", ",\n"),
         f"Jobs of January\n\n{TRACE},,,,,,\n\n",
         TRACE.replace("name,submit_time,runtime,queue", '"Name",Submit Time,DURATION,Queue').replace("gpu", GPU),
@@ -87,6 +90,42 @@ def test_what_is_unclear_is_refused_with_its_line(old, new, message):
     with pytest.raises(InputError) as caught:
         read(TRACE.replace(old, new))
     assert message in str(caught.value)
+
+
+def submitted(*times):
+    rows = "".join(f"{time},1h,main,1\n" for time in times)
+    workloads = read(f"submit_time,runtime,queue,gpu\n{rows}").home.manifests("Workload")
+    return ", ".join(f"{each.value.metadata.creation_timestamp:%m-%d %H:%M}" for each in workloads)
+
+
+def test_one_date_tells_whether_the_day_comes_first():
+    assert submitted("3/2/2026 12:05 AM", "3/14/2026 12:05 PM") == "03-02 00:05, 03-14 12:05"
+    assert submitted("03/02/2026 9:00 pm", "14/03/2026") == "02-03 21:00, 03-14 00:00"
+    for unclear in (["3/2/2026", "3/4/2026"], ["3/14/2026", "14/3/2026"]):
+        with pytest.raises(InputError, match="whether the day or the month comes first"):
+            submitted(*unclear)
+
+
+SACCT = """JobID|Account|Submit|Elapsed|NNodes|NCPUS|ReqMem|ReqTRES|AllocTRES
+7|ml|2026-01-01T00:00:00|1-00:00:10|2|65|1G|cpu=1|billing=9,cpu=65,gres/gpu:a100=8,gres/gpu=8,mem=62.50G,node=2
+8|ml|2026-01-01T00:00:05|00:00:00|1|4|1G|cpu=4|
+9|ml|2026-01-01T00:00:09|00:10:00|1|4|1G|cpu=4|cpu=4,mem=4000M,node=1
+"""
+
+
+def test_a_slurm_job_is_a_pod_for_each_node():
+    dump = read_dump([("jobs.csv", SACCT.encode())], redact=True)
+    pod_sets = [each.document()["spec"]["podSets"][0] for each in dump.home.manifests("Workload")]
+    pods = [each["template"]["spec"] for each in pod_sets]
+    assert [each["count"] for each in pod_sets] == [2, 1]
+    assert [each["containers"][0]["resources"]["requests"] for each in pods] == [
+        {"cpu": "32500m", "memory": "32000Mi", GPU: "4"},
+        {"cpu": "4", "memory": "4000Mi"},
+    ]
+    assert [*pods[0]["nodeSelector"].values()] == ["a100"]
+    assert any("1 of 3 jobs have no start" in each for each in dump.warnings)
+    with pytest.raises(InputError, match="line 4: tres: mem=lots is not an amount"):
+        read_dump([("jobs.csv", SACCT.replace("4000M", "lots").encode())], redact=True)
 
 
 def test_a_queue_name_that_two_namespaces_have_is_not_guessed():

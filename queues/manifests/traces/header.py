@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 NEEDED = ("submit_time", "runtime", "queue")
 OPTIONAL = ("name", "namespace", "priority", "pods", "requests", "node_selector", "tolerations")
-NOT_RESOURCES = (*NEEDED, *OPTIONAL, "start_time", "end_time", "team", "gpu_type")
+NOT_RESOURCES = (*NEEDED, *OPTIONAL, "start_time", "end_time", "team", "gpu_type", "tres")
 _RESOURCES = ("cpu", "memory", "ephemeral-storage")
 _ALSO_CALLED = {
     "submit": "submit_time",
@@ -30,10 +30,11 @@ _LOOSELY_CALLED = {
     "end_time": (f"(end|ended|finish|finished|completed|completion|deletion){_AT}", ("runtime",)),
     "team": ("team|account|project", ("queue", "namespace")),
     "name": ("job(name|id)?", ()),
-    "nvidia.com/gpu": (f"(n|num)?gpus?{_ASKED}", ()),
-    "gpu_type": ("gpu(type|model)", ()),
-    "cpu": (f"(n|num)?v?cpus?{_ASKED}(cores|(?P<unit>milli))?", ()),
-    "memory": (f"(mem|memory|ram){_ASKED}(?P<unit>mb|mib|gb|gib)?", ()),
+    "tres": ("(alloc|req)tres", ("cpu", "memory", "nvidia.com/gpu", "requests", "pods")),
+    "nvidia.com/gpu": (f"(n|num)?gpus?{_ASKED}", ("tres",)),
+    "gpu_type": ("gpu(type|model)", ("tres",)),
+    "cpu": (f"(n|num)?v?cpus?{_ASKED}(cores|(?P<unit>milli))?", ("tres",)),
+    "memory": (f"(mem|memory|ram){_ASKED}(?P<unit>mb|mib|gb|gib)?", ("tres",)),
 }
 # Where several columns match, the first will do: the load is the same.
 _INTERCHANGEABLE = ("name", "team")
@@ -74,7 +75,7 @@ def _header(line: int, delimiter: str, written: list[str]) -> Header:
             continue
         unread = [(place, key) for place, key in enumerate(keys) if not columns[place]]
         matches = [(place, match) for place, key in unread if (match := re.fullmatch(pattern, key))]
-        matches = [each for each in matches if each[1][0] == _key(column)] or matches
+        matches = [each for each in matches if each[1][0] in (_key(column), "alloctres")] or matches
         # Several that may differ are all kept, for the reader to refuse.
         for place, match in matches[:1] if column in _INTERCHANGEABLE else matches:
             columns[place] = column

@@ -4,8 +4,8 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime, timedelta
-from decimal import Decimal
+from datetime import datetime
+from functools import partial
 from io import StringIO
 from itertools import islice
 from typing import Any, cast
@@ -20,7 +20,6 @@ from queues.manifests.quantities import (
     NANO,
     is_bytes,
     parse_amounts,
-    parse_duration,
     parse_quantity,
     to_quantity,
     to_units,
@@ -29,8 +28,10 @@ from queues.manifests.schema.annotations import RUNTIME
 from queues.manifests.schema.base import NAME_PATTERN
 from queues.manifests.schema.kubernetes import PriorityClass
 from queues.manifests.schema.kueue import GROUP, WorkloadPriorityClass
+from queues.manifests.traces import slurm
 from queues.manifests.traces.header import NEEDED, NOT_RESOURCES, OPTIONAL, Header, column_named, find_header
 from queues.manifests.traces.stand_in import GPU_TYPE, Job
+from queues.manifests.traces.times import SECONDS, day_comes_first, is_relative, parse_runtime, parse_time, with_unit
 
 # To ignore a column like these would change the answer.
 _BEARS_ON_QUOTA = re.compile(r"cpu|gpu|mem(?!b|o\b)|prio|replica|namespace", re.IGNORECASE)
@@ -38,16 +39,12 @@ _COUNTS_PODS = re.compile(r"(n|num|alloc|req)?[\s_-]?(nodes|workers|instances)([
 _SLURM_STEP = re.compile(r"[0-9_+]+\.(batch|extern)")
 _DATE_IN_DIGITS = re.compile(r"20[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])([0-9]{4})?")
 _NEEDS = (
-    "A trace has a row for each job, with submit_time (a date, or seconds), runtime (or start_time and end_time), "
-    "what it asks (gpu, cpu, memory) and, if queues come with it, its LocalQueue (queue)"
+    "A trace has a row for each job, with submit_time (a date, or seconds), runtime (or runtime_hours, or start_time "
+    "and end_time), what it asks (gpu, cpu, memory) and, if queues come with it, its LocalQueue (queue)"
 )
+_TIMES = ("submit_time", "start_time", "end_time")
+_SLASHED_YEAR = re.compile(r"/[0-9]{1,2}/[0-9]{4}")
 _NO_TIME = {"", "unknown", "none", "null", "nan"}
-_SECONDS = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
-# Not for times, whose last digits this form drops.
-_EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
-_CLOCK = re.compile(r"(?:([0-9]{1,4})-)?([0-9]{1,5}):([0-5][0-9]):([0-5][0-9])")
-# Where a trace counts seconds from its own start.
-_ORIGIN = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 class TraceReader:
@@ -70,18 +67,20 @@ class TraceReader:
         header = find_header(text)
         self._check(source, header)
         times, untimed = [], 0
+        written = (row.get(column, "") for _, row in _rows(text, header) for column in _TIMES)
+        read_time = partial(parse_time, day_first=day_comes_first(written) if _SLASHED_YEAR.search(text) else None)
         for line, row in _rows(text, header):
-            if "runtime" not in row and {row["start_time"].lower(), row["end_time"].lower()} & _NO_TIME:
+            if _never_ran(row):
                 untimed += 1
                 continue
             try:
-                yield self._workload(row, len(self._names) + 1)
+                yield self._workload(row, len(self._names) + 1, read_time)
             except InputError as error:
                 raise error.within(source, f"line {line}") from None
             times.append(row["submit_time"])
         if not times:
             raise InputError("has a header but no jobs" + (" that both start and end" if untimed else ""))
-        if all(_SECONDS.fullmatch(time) and 40_000 <= float(time) < 55_000 for time in times):
+        if all(SECONDS.fullmatch(time) and 40_000 <= float(time) < 55_000 for time in times):
             raise InputError("looks like a spreadsheet's day numbers: save it as dates", field="submit_time")
         if all(map(_DATE_IN_DIGITS.fullmatch, times)):
             raise InputError(f"{times[0]} may be a date or seconds: write dates as 2026-01-31", field="submit_time")
@@ -105,6 +104,13 @@ class TraceReader:
         ignored = [
             name.strip()[:63] for name, each in zip(header.written, header.columns, strict=True) if each in unread
         ]
+        # Slurm's other columns of CPUs, memory and Nodes only repeat its TRES.
+        if "tres" not in read:
+            self._check_requests(read, ignored)
+        if any(ignored):
+            self.warnings.append(f"{source}: columns that are not read: {listing(list(filter(None, ignored)))}")
+
+    def _check_requests(self, read: list[str], ignored: list[str]) -> None:
         if strays := list(filter(_BEARS_ON_QUOTA.search, ignored)):
             known = ", ".join((*OPTIONAL, "cpu", "memory", "gpu"))
             raise InputError(
@@ -119,10 +125,8 @@ class TraceReader:
             )
         if not set(read) - {*NOT_RESOURCES} and "requests" not in read:
             raise InputError("needs a column for what the jobs ask: cpu, memory, gpu, a resource's name, or requests")
-        if any(ignored):
-            self.warnings.append(f"{source}: columns that are not read: {listing(list(filter(None, ignored)))}")
 
-    def _workload(self, row: dict[str, str], serial: int) -> Document:
+    def _workload(self, row: dict[str, str], serial: int, time: Callable[[str], datetime]) -> Document:
         def cell(column: str, parse: Callable[[str], Any], default: Any = None) -> Any:
             if row.get(column) == "" and column in NEEDED:
                 raise InputError("is empty", field=column)
@@ -131,13 +135,14 @@ class TraceReader:
             except ValueError as error:
                 raise InputError(str(error), field=column) from None
 
-        submitted, runtime, pods = cell("submit_time", _time), cell("runtime", _runtime), cell("pods", _pods, 1)
+        row |= cell("tres", slurm.columns_of, {})
+        submitted, runtime, pods = cell("submit_time", time), cell("runtime", parse_runtime), cell("pods", _pods, 1)
         if _SLURM_STEP.fullmatch(row.get("name", "")):
             raise InputError("is a step of a Slurm job, which would count twice: export with sacct -X", field="name")
         if runtime is None:
-            runtime = int((cell("end_time", _time) - cell("start_time", _time)).total_seconds())
+            runtime = int((cell("end_time", time) - cell("start_time", time)).total_seconds())
             refuse_unless(runtime >= 0, "end_time", "is before its start")
-            same_clock = _is_relative(row["start_time"]) == _is_relative(row["end_time"])
+            same_clock = is_relative(row["start_time"]) == is_relative(row["end_time"])
             refuse_unless(
                 same_clock, "start_time", "and end_time must both be dates, or both count from the trace's start"
             )
@@ -203,14 +208,14 @@ def _rows(text: str, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
             if len(values) < width or any(values[width:]):
                 raise InputError(f"has {len(values)} values, and the header {width}", subject=f"line {line}")
             row = {column: value for column, value in zip(header.columns, values, strict=False) if column}
-            yield line, row | {column: _with_unit(row[column], unit) for column, unit in header.units.items()}
+            yield line, row | {column: with_unit(row[column], unit) for column, unit in header.units.items()}
     except csv.Error as error:
         raise InputError(f"is not valid CSV: {error}", subject=f"line {header.line + reader.line_num}") from None
 
 
-def _with_unit(text: str, unit: str) -> str:
-    """Where it is a bare number."""
-    return f"{Decimal(text):f}{unit}" if _SECONDS.fullmatch(text) or _EXPONENT.fullmatch(text) else text
+def _never_ran(row: dict[str, str]) -> bool:
+    times = () if "runtime" in row else (row["start_time"], row["end_time"])
+    return any(each.lower() in _NO_TIME for each in times) or row.get("tres") == ""
 
 
 def _slug(text: str) -> str:
@@ -249,29 +254,6 @@ def _pods(text: str) -> int:
     if not 0 < count <= limits.MAX_REPLICAS:
         raise ValueError(f"{text[:40]!r} is not a whole number from 1 to {limits.MAX_REPLICAS:,}")
     return count
-
-
-def _is_relative(text: str) -> bool:
-    return bool(_SECONDS.fullmatch(text)) and float(text) < 10**9
-
-
-def _time(text: str) -> datetime:
-    try:
-        if _SECONDS.fullmatch(text):
-            seconds = int(float(text))
-            time = _ORIGIN + timedelta(seconds=seconds) if _is_relative(text) else datetime.fromtimestamp(seconds, UTC)
-        else:
-            time = datetime.fromisoformat(text.removesuffix(" UTC"))
-        return time.astimezone(UTC).replace(microsecond=0) if time.tzinfo else time.replace(tzinfo=UTC, microsecond=0)
-    except (ValueError, OverflowError):
-        raise ValueError(f"{text[:40]!r} is not a time such as 2026-01-31T09:00:00Z, or a number of seconds") from None
-
-
-def _runtime(text: str) -> int:
-    if clock := _CLOCK.fullmatch(text):
-        days, hours, minutes, seconds = (int(part or 0) for part in clock.groups())
-        return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
-    return parse_duration(_with_unit(text, "s"))
 
 
 def _request(resource: str, nanos: int) -> dict[str, str]:

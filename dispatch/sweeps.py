@@ -1,7 +1,6 @@
 """Starting and reading the sweeps of a comparison."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import msgspec
 from django.db import transaction
@@ -14,19 +13,16 @@ from dispatch.inquiries import ask
 from dispatch.models import Column, Comparison, Mode, Sweep
 from dispatch.runs import options_for
 from dispatch.scenarios import edits
+from dispatch.scenarios.drafting import Drafting
 from dispatch.scenarios.proposals import configuration_of
 from dispatch.what_if import configuration
 from queues import store
-from queues.manifests.decoding import Document, Manifest
+from queues.manifests.decoding import Manifest
 from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents
 from queues.manifests.schema.annotations import THRESHOLD, TIMEOUT
 from queues.manifests.schema.configuration import ORDERED
-from queues.models import Snapshot, lock_snapshot
-
-
-def _find(snapshot: Snapshot, target: Target) -> Document | None:
-    return store.find(snapshot, store.Key(target.worker or snapshot.clusters[0], *target[1:]))
+from queues.models import lock_snapshot
 
 
 def _scenario(column: Column) -> list[Manifest]:
@@ -42,7 +38,7 @@ def targets_of(column: Column) -> list[Target]:
 
 
 def knobs_of(column: Column, target: Target) -> dict[str, Knob]:
-    return knobs(sweeps.document_of(target, _scenario(column), partial(_find, column.comparison.snapshot)))
+    return knobs(sweeps.document_of(target, configuration(column.comparison.snapshot), _scenario(column)))
 
 
 def start_sweep(column: Column, subject: str, number: str, values: str, *, created_by: str = "") -> Sweep:
@@ -51,20 +47,20 @@ def start_sweep(column: Column, subject: str, number: str, values: str, *, creat
     return _start(comparison, column.name, _scenario(column), targets, number, values, comparison.mode, created_by)
 
 
-def start_timeout_sweep(comparison: Comparison, *, created_by: str = "") -> Sweep:
-    """The snapshot under the ordered dispatcher, with each of several timeouts."""
-    snapshot = comparison.snapshot
-    configs = [Target.of(*key) for key in store.keys(snapshot, ["MultiKueueConfig"])]
-    if not configs:
+def start_timeout_sweep(column: Column, *, created_by: str = "") -> Sweep:
+    """The column's scenario under the ordered dispatcher, with each of several timeouts."""
+    comparison = column.comparison
+    drafting = Drafting(configuration(comparison.snapshot), _scenario(column))
+    home = drafting.clusters[drafting.home]
+    if not (configs := home.manifests("MultiKueueConfig")):
         raise InputError("This snapshot has no MultiKueueConfig, so there is no dispatcher to try.")
-    home = configuration(snapshot).home
-    ordered = edits.set_dispatcher(configuration_of(home), ORDERED)
-    has_threshold = any(THRESHOLD in each.value.metadata.annotations for each in home.manifests("MultiKueueConfig"))
-    name = "the ordered dispatcher" if has_threshold else "the ordered dispatcher with no threshold"
+    drafting.put(drafting.home, edits.set_dispatcher(configuration_of(home), ORDERED))
+    name = f"“{column.name[:120]}” under the ordered dispatcher"
+    name += "" if any(THRESHOLD in each.value.metadata.annotations for each in configs) else " with no threshold"
     # With the clock held no timeout ever passes.
     mode = Mode.FORECAST if comparison.mode == Mode.NOW else comparison.mode
-    scenario = from_documents([ordered], "ordered")
-    return _start(comparison, name, scenario, configs, TIMEOUT, TIMEOUTS, mode, created_by)
+    targets = [Target("", each.kind, "", each.name) for each in configs]
+    return _start(comparison, name, drafting.manifests(), targets, TIMEOUT, TIMEOUTS, mode, created_by)
 
 
 @transaction.atomic
@@ -79,7 +75,7 @@ def _start(
     created_by: str,
 ) -> Sweep:
     snapshot = comparison.snapshot
-    knob, variants = sweeps.variants(scenario, targets, number, values, partial(_find, snapshot))
+    knob, variants = sweeps.variants(configuration(snapshot), scenario, targets, number, values)
     options = options_for(snapshot, **comparison.options | {"mode": mode})
     inquiry = ask(snapshot, sweeps.Sweep(variants, options), created_by=created_by)
     described = {"scenario": name, "subject": ", ".join(map(str, targets)), "is_duration": knob.is_duration}

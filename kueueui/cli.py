@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -56,11 +57,14 @@ def run_offline(module: str, argv: list[str]) -> None:
     # A dump and a run are millions of objects that live to the end: looking among them for garbage is time lost.
     gc.set_threshold(20_000_000)
     try:
-        import_module(module).Command().run_from_argv(argv)
-        sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    gc.freeze()
+        with suppress(BrokenPipeError):  # as after `| head`
+            import_module(module).Command().run_from_argv(argv)
+    finally:
+        gc.freeze()
+        try:
+            sys.stdout.flush()
+        except BrokenPipeError:  # Python would try again on leaving, and change the exit status
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def offline_module(command: str) -> str | None:

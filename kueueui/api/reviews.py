@@ -176,11 +176,12 @@ class ReviewViewSet(viewsets.GenericViewSet[Comparison]):
         column = self._column(asked["position"])
         return self._started(start_sweep(column, asked["object"], asked["number"], asked["values"], created_by=name))
 
-    @extend_schema(request=None, responses={202: SweepSerializer})
+    @extend_schema(request=PositionSerializer, responses={202: SweepSerializer})
     @action(detail=True, methods=["post"], url_path="timeout-sweep")
     def timeout_sweep(self, request: Request, pk: str) -> Response:
         """Sweep the timeout of the proposed ordered dispatcher."""
-        return self._started(start_timeout_sweep(self.get_object(), created_by=request.user.get_username()))
+        column = self._column(validated(PositionSerializer, request.data)["position"])
+        return self._started(start_timeout_sweep(column, created_by=request.user.get_username()))
 
 
 class SweepViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[Sweep]):

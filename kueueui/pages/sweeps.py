@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from dispatch.analysis.comparing import sweep_telling
 from dispatch.analysis.comparing.sweeps import Point, Target
-from dispatch.models import Comparison, Sweep
+from dispatch.models import Column, Comparison, Sweep
 from dispatch.sweeps import (
     compare_value,
     delete_sweep,
@@ -28,13 +28,15 @@ from queues.manifests.errors import InputError
 from queues.models import Snapshot
 
 
+def _column(comparison: Comparison, asked: QueryDict) -> Column:
+    return next((each for each in comparison.columns if str(each.position) == asked.get("run")), comparison.columns[0])
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
 def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
     comparison = get_object_or_404(Comparison, pk=pk)
     asked = request.POST or request.GET
-    column = next(
-        (each for each in comparison.columns if str(each.position) == asked.get("run")), comparison.columns[0]
-    )
+    column = _column(comparison, asked)
     targets = [str(each) for each in targets_of(column)]
     subject = asked["object"] if asked.get("object") in targets else targets[0]
     context = {"comparison": comparison, "snapshot": comparison.snapshot, "column": column, "asked": asked}
@@ -52,7 +54,7 @@ def new_sweep(request: HttpRequest, pk: int) -> HttpResponse:
 def sweep_timeout(request: HttpRequest, pk: int) -> HttpResponse:
     comparison = get_object_or_404(Comparison, pk=pk)
     with refusal_shown(request):
-        return redirect(start_timeout_sweep(comparison, created_by=request.user.get_username()))
+        return redirect(start_timeout_sweep(_column(comparison, request.POST), created_by=request.user.get_username()))
     return redirect(comparison)
 
 

@@ -39,7 +39,8 @@ def test_ordered_dispatch_keeps_more_on_the_cheap_cluster_than_a_race_and_its_ti
     race, _, ordered, _ = leading_numbers(page, "Work on the preferred cluster")
     assert ordered > race
     expect(page.get_by_text(re.compile(r"Over \d+ seeds, [\d.]+% to [\d.]+% of the placements")).first).to_be_visible()
-    page.get_by_role("button", name=re.compile("Sweep.*timeout")).click()
+    page.get_by_text("Sweep the timeout").click()
+    page.get_by_role("button", name="From “As it is”").click()
     page.wait_for_url(re.compile("sweeps/"))
     expect(page.locator("[data-drawn]", has_text=re.compile("overflow", re.I)).first).to_be_visible()
 

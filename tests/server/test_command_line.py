@@ -1,3 +1,4 @@
+import os
 import signal
 import socket
 import stat
@@ -84,3 +85,18 @@ def test_the_migrations_match_the_models(tmp_path):
 def test_a_worker_forks_before_polars_starts_its_threads(tmp_path):
     environment = Server(tmp_path).environment | {"DJANGO_SETTINGS_MODULE": "kueueui.settings"}
     assert "polars" not in modules_after("import django; django.setup(); import dispatch.tasks", environment)
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [("compare --preset best-effort-fifo --fail-if waiting>0", 3), ("diagnose --fail-on warning", 3), ("diagnose", 0)],
+)
+def test_a_reader_that_leaves_early_changes_no_exit_status(line, status, unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [*MANAGE, *line.split(), ROOT / "kueueui/samples/head-of-line"]
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=environment, text=True)
+    os.close(writer)
+    assert (done.returncode, "BrokenPipe" in done.stderr) == (status, False)

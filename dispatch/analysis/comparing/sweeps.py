@@ -1,6 +1,6 @@
 """One scenario, run for each of several values of one number."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ from dispatch.analysis.metrics.summary import Summary, summary
 from dispatch.analysis.questions import Progress, Question, Round, Rounds
 from dispatch.analysis.run import RunOptions, simulate
 from dispatch.scenarios import edits
+from dispatch.scenarios.drafting import Drafting
 from queues.manifests.decoding import Document, Manifest
 from queues.manifests.dump import MANAGER, SINGLE, Dump
 from queues.manifests.errors import InputError, listing
@@ -58,7 +59,6 @@ class Target(NamedTuple):
 
 # The one number that is no object's: how much work there is.
 LOAD = Target("", "Scenario", "", "load")
-Finder = Callable[[Target], Document | None]
 
 
 class Variant(Struct):
@@ -105,15 +105,17 @@ class Sweep(Question, frozen=True):
         return Point(variant.value, variant.size, [first, *others], notes)
 
 
-def document_of(target: Target, scenario: Sequence[Manifest], find: Finder) -> Document:
-    """The object as the scenario leaves it. `find` looks in the snapshot."""
+def document_of(target: Target, dump: Dump, scenario: Sequence[Manifest]) -> Document:
+    """The object as the scenario leaves it. Only the dump's configuration objects are read."""
     stated = [each.document() for each in scenario if Target.holding(each) == target]
     if stated:
         return stated[-1]
     if target == LOAD:
         return scenario_document(LOAD.name, edits=[{"scaleLoad": {"workloads": {}, "factor": 1}}])
-    if found := find(target):
-        return edits.aimed_at(found, target.worker or SINGLE)
+    # An edit may change an object that it does not name, as adding a cluster does its MultiKueueConfig.
+    objects = Drafting(dump, scenario).clusters.get(target.worker or dump.home_name)
+    if objects and (found := objects.find(target.kind, target.name, target.namespace)):
+        return edits.aimed_at(found.document(), target.worker or SINGLE)
     raise InputError(f"there is no {target} in the snapshot or the scenario")
 
 
@@ -129,10 +131,10 @@ def knob_named(document: Document, name: str) -> Knob:
 
 
 def variants(
-    scenario: Sequence[Manifest], targets: Sequence[Target], number: str, values: str, find: Finder
+    dump: Dump, scenario: Sequence[Manifest], targets: Sequence[Target], number: str, values: str
 ) -> tuple[Knob, list[Variant]]:
     """The scenario with that number of each target set to each value. Raises InputError."""
-    documents = [document_of(target, scenario, find) for target in targets]
+    documents = [document_of(target, dump, scenario) for target in targets]
     turned = [(knob_named(document, number), document) for document in documents]
     kept = [each.document() for each in scenario if Target.holding(each) not in targets]
     first, made = turned[0][0], []

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from dispatch.core.clock import Mode
 from dispatch.management.offline import CHECK_FAILED, Scenarios, SnapshotCommand, listed, read_scenario, together
 from dispatch.management.printing import print_notes, print_table, printable
 from dispatch.scenarios.deletions import with_deletions
-from queues.manifests.decoding import Document, Manifest
+from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.errors import refuse_unless
 
@@ -108,7 +109,8 @@ class Command(SnapshotCommand):
             before, *after = (findings(simulate(dump, each, held)) for _, each in [(UNCHANGED, []), *scenarios])
             for side, found in zip(review.sides[1:], after, strict=True):
                 checked += new_findings(side.label, before, found, options["fail_on"])
-        self._show(review, checked, options["format"])
+        with suppress(BrokenPipeError):  # `| head` must not hide a failed check
+            self._show(review, checked, options["format"])
         if failed := [f"{each.run}: {each.condition} ({each.found})" for each in checked if each.failed]:
             raise CommandError(printable(f"Failed: {'; '.join(failed)}"), returncode=CHECK_FAILED)
 
@@ -131,13 +133,8 @@ class Command(SnapshotCommand):
             self._print(lines, [*telling.sections(review), gate], notes + telling.caveat_messages(review))
 
     def _sweep(self, dump: Dump, scenario: list[Manifest], run: RunOptions, options: dict[str, Any]) -> None:
-        def find(target: sweeps.Target) -> Document | None:
-            objects = dump.clusters.get(target.worker or dump.home_name)
-            found = objects.find(target.kind, target.name, target.namespace) if objects else None
-            return found.document() if found else None
-
         subject, number, values = options["sweep"]
-        knob, variants = sweeps.variants(scenario, [sweeps.Target.parse(subject)], number, values, find)
+        knob, variants = sweeps.variants(dump, scenario, [sweeps.Target.parse(subject)], number, values)
         answer = questions.answer(sweeps.Sweep(variants, run), dump, processes=None)
         points = msgspec.convert(answer, list[sweeps.Point])
         sentence, section = sweep_telling.sweep_sentence(points), sweep_telling.sweep_section(points, knob.name)

@@ -1,11 +1,13 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.core.management.base import CommandError
 
 from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.findings import diagnose, headline
-from dispatch.analysis.run import RunOptions
+from dispatch.analysis.findings.finding import Finding
+from dispatch.analysis.run import Outcome, RunOptions
 from dispatch.management.offline import CHECK_FAILED, Scenarios, SnapshotCommand, together
 from dispatch.management.printing import print_caveats, printable
 from dispatch.words.units import counted
@@ -21,12 +23,20 @@ class Command(SnapshotCommand):
 
     def answer(self, dump: Dump, scenarios: Scenarios, run: RunOptions, options: dict[str, Any]) -> None:
         found, outcome = diagnose(dump, together(scenarios), run)
-        if options["format"] == "json":
+        with suppress(BrokenPipeError):  # `| head` must not hide a failed check
+            self._show(found, outcome, options["format"])
+        if options["fail_on"] and (
+            failing := [each for each in found if each.severity in ("error", options["fail_on"])]
+        ):
+            raise CommandError(f"Failed: {counted(len(failing), 'finding')}.", returncode=CHECK_FAILED)
+
+    def _show(self, found: list[Finding], outcome: Outcome, form: str) -> None:
+        if form == "json":
             self.write_json({"findings": found, "caveats": caveats(outcome)})
         else:
             self.stdout.write(headline(found))
             for each in found:
-                where = f" on {each.cluster}" if len(dump.clusters) > 1 else ""
+                where = f" on {each.cluster}" if len(outcome.dump.clusters) > 1 else ""
                 lines = [
                     "",
                     f"{each.severity} {each.code}{where}: {each.message}",
@@ -37,7 +47,3 @@ class Command(SnapshotCommand):
                 ]
                 self.stdout.write("\n".join(map(printable, lines)))
             print_caveats(self.stdout, outcome)
-        if options["fail_on"] and (
-            failing := [each for each in found if each.severity in ("error", options["fail_on"])]
-        ):
-            raise CommandError(f"Failed: {counted(len(failing), 'finding')}.", returncode=CHECK_FAILED)

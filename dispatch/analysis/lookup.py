@@ -12,9 +12,10 @@ from queues.manifests.errors import InputError
 def find_workload(outcome: Outcome, key: str, cluster: str = "") -> tuple[Site, Workload]:
     """By its own `namespace/name`, or by that of its job or one of its pods."""
     namespace, slash, name = key.partition("/")
-    if not slash:
-        raise InputError(f"{key}: give the workload as NAMESPACE/NAME")
     listed = [(site, each) for site, each in outcome.workloads() if cluster in ("", site.name)]
+    if not slash:
+        home = next((each.namespace for _, each in listed if key in (each.name, *_job_names(outcome, each))), None)
+        raise InputError(f"{key}: give the workload as NAMESPACE/NAME" + (f", as in {home}/{key}" if home else ""))
     near = [(site, each) for site, each in listed if each.namespace == namespace]
     matches = [pair for pair in near if pair[1].name == name] or [
         pair for pair in near if name in _job_names(outcome, pair[1])

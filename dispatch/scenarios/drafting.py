@@ -13,6 +13,8 @@ from queues.manifests.schema.kueue import ResourceFlavor
 from queues.manifests.schema.roles import PRIORITY_CLASS, QUEUE
 from queues.manifests.schema.scenario import scenario_document
 
+DRAFTED = "what-if"  # the name of a Scenario document that a form had to add
+
 
 class Drafting:
     """The documents of a scenario, and the configuration that they lead to."""
@@ -50,7 +52,7 @@ class Drafting:
     def spec(self) -> Document:
         """Of the last Scenario document, which is added if there is none."""
         if not any(each["kind"] == "Scenario" for each in self.documents):
-            self.documents.append(scenario_document("what-if"))
+            self.documents.append(scenario_document(DRAFTED))
         document = next(each for each in reversed(self.documents) if each["kind"] == "Scenario")
         document["spec"] = spec = dict(document.get("spec") or {})
         return spec

@@ -8,12 +8,15 @@ from queues.manifests.dump import Objects
 from queues.manifests.errors import listing
 from queues.manifests.schema.annotations import THRESHOLD, TIMEOUT
 from queues.manifests.schema.configuration import ALL_AT_ONCE, ORDERED
+from queues.manifests.schema.karmada import Cluster, PlacementSpec, Policy
 from queues.manifests.schema.kueue import ClusterQueue, Cohort, LocalQueue, MultiKueueConfig
 
 
 def inert_changes(before: Mapping[str, Objects], after: Clusters, scenario: Sequence[Manifest]) -> Iterator[str]:
     for each in scenario:
-        if each.kind in ("LocalQueue", "ClusterQueue", "Cohort", "MultiKueueConfig"):
+        if isinstance(each.value, Policy):
+            yield from _unreachable_weights(each.subject, each.value.spec.placement, after.objects[after.home])
+        elif each.kind in ("LocalQueue", "ClusterQueue", "Cohort", "MultiKueueConfig"):
             cluster = after.target(each)
             if cluster in before and (old := before[cluster].find(each.kind, each.name, each.namespace)):
                 yield from _reasons(old.value, each.value, after.objects[cluster])
@@ -32,6 +35,15 @@ def idle_policies(before: Objects, after: Objects, scenario: Sequence[Manifest])
             f"No workload follows {listing(idle)}: its resourceSelectors match none in the snapshot, "
             "or another policy has claimed them."
         )
+
+
+def _unreachable_weights(policy: str, placement: PlacementSpec, objects: Objects) -> Iterator[str]:
+    if placement.strategy == "Static" and placement.weights and (affinity := placement.cluster_affinity):
+        named = {name for each in placement.weights.static_weight_list for name in each.target_cluster.cluster_names}
+        if barred := [
+            name for name, each in objects.named(Cluster).items() if name in named and affinity.mismatch(each)
+        ]:
+            yield f"A weight for {listing(barred)} has no effect: the clusterAffinity of {policy} rules that out."
 
 
 def _reasons(old: object, new: object, objects: Objects) -> Iterator[str]:

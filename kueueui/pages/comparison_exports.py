@@ -33,7 +33,8 @@ def _report(comparison: Comparison, review: Review) -> str:
     listing = changes_listing(review.detailed, QueryDict(), REPORTED_WORKLOADS) if review.detailed else None
     context = review_context(comparison, review, list(GROUPINGS), listing)
     context |= {"report": True, "styles": map(_static, _STYLES), "theme": _static("js/theme.js")}
-    if review.timed:
+    context["body"] = body = render_to_string("comparisons/review.html", context)
+    if " data-chart>" in body:
         context |= {"plotly": _static("plotly/plotly.min.js"), "drawing": _static("js/charts.js")}
     return render_to_string("comparisons/report.html", context)
 

@@ -26,6 +26,7 @@ from dispatch.analysis.metrics.measures import MEASURES
 from dispatch.analysis.tables.bindings import binding_list, differing_bindings
 from dispatch.analysis.tables.series import dispatched_over_time
 from dispatch.models import Comparison, Run
+from dispatch.words.units import joined
 from kueueui.charts import fleets as fleet_charts
 from kueueui.charts import shares as share_charts
 from kueueui.charts.theme import PALETTE, Figure, scenario_color
@@ -101,6 +102,13 @@ class Board:
     @property
     def fleet_cards(self) -> list[tuple[Any, ...]]:
         return [(*pair, *charts) for pair, *charts in zip(self.fleets, self.sankeys, self.overflows, strict=True)]
+
+    @property
+    def preference(self) -> str:
+        preferred = {shown.name: joined(fleet.preferred) for shown, fleet in self.fleets}
+        usual = next(iter(preferred.values()))
+        others = [f"in {name}, outside {workers}" for name, workers in preferred.items() if workers != usual]
+        return "; ".join([f"Overflow is what runs outside {usual}", *others])
 
     @property
     def work_by_cluster(self) -> Figure:

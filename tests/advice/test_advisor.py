@@ -75,6 +75,13 @@ def test_a_gain_that_the_later_history_does_not_bear_out_is_shown_so():
     assert not option.unseen.better
 
 
+def test_an_unseen_figure_for_another_quota_names_it():
+    early = [job(f"a/early-{n}", 4, at=n * 100, runtime=300) for n in range(80)]
+    late = [job(f"a/late-{n}", 4, at=50_000 + n * 100, runtime=500) for n in range(36)]
+    option = advice_for("max-wait<=0s", queue("a", 8), *early, *late, add_quota=True).options[0]
+    assert ("20 GPUs" in option.totals[0], "12 GPUs" in option.unseen_with) == (True, True)
+
+
 def test_a_goal_for_one_team_shows_what_the_others_pay():
     work = [job(f"{team}/job-{n}", 4, at=n * 100, runtime=250) for team in "ab" for n in range(40)]
     option = advice_for("a:max-wait<=0s", queue("a", 8), queue("b", 8), *work, levers=("quotas",)).options[0]

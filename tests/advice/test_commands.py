@@ -56,7 +56,10 @@ def test_advise_answers_alike_with_one_process_and_with_two(run):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(("explain", "--workload", "head"), "NAMESPACE/NAME"), (("advise", "--goal", "faster"), "not a condition")],
+    [
+        (("explain", "--workload", "head"), "NAMESPACE/NAME, as in .*/head"),
+        (("advise", "--goal", "faster"), "not a condition"),
+    ],
 )
 def test_bad_input_is_refused(run, arguments, cause):
     with pytest.raises(CommandError, match=cause) as failure:

@@ -4,12 +4,13 @@ from datetime import timedelta
 
 import pytest
 
+from dispatch.analysis.comparing.sweeps import TIMEOUTS
 from dispatch.comparisons import read_draft, start_comparison
 from dispatch.models import Comparison, Inquiry, Run
 from kueueui.pages import comparison as pages
 from kueueui.pages.comparison_exports import FILES
-from tests.builders import job, queue
-from tests.comparing.inputs import BEST_EFFORT, LOOP, ORDERED, blocked, fleet_files
+from tests.builders import edits, job, kube, queue, running
+from tests.comparing.inputs import BEST_EFFORT, LOOP, ORDERED, blocked, compared, fleet_files
 from tests.support.work import as_bytes, compare, import_snapshot, run_queued
 
 
@@ -103,6 +104,40 @@ def test_one_click_plots_waiting_against_overflow(operator):
     text = follow(operator, f"/snapshots/{snapshot.pk}/sweeps/timeout/")
     assert "Waiting against overflow" in text and "proposed" in text
     assert "Mean wait is best at 0s" in text
+
+
+REORDERED = kube("MultiKueueConfig", "fleet", spec={"clusters": ["west", "east"]})
+ENLARGED = edits({"addCluster": {"name": "north", "like": "east"}})
+
+
+@pytest.mark.parametrize(("scenario", "workers"), [(REORDERED, 2), (ENLARGED, 4)])
+def test_the_timeout_is_swept_from_the_chosen_run(operator, tmp_path, scenario, workers):
+    fleet = fleet_files(gpus=1, workloads=4, runtime=7200)
+    comparison = compare(import_snapshot(fleet), {"Mine": scenario}, "replay")
+    assert "“Mine” under the ordered" in follow(operator, f"/comparisons/{comparison.pk}/sweeps/timeout/", run=1)
+    points = comparison.sweeps.get().inquiry.answer
+    assert (points[0]["seeds"][0]["wait"]["longest"] > 3600) == (workers < 4)
+    sweep = ["--mode=replay", "--sweep", "MultiKueueConfig/fleet", "timeout", TIMEOUTS]
+    assert points == compared(tmp_path, fleet, {"Mine": scenario + ORDERED}, *sweep)["points"]
+
+
+def test_a_run_that_prefers_another_worker_says_so_and_its_report_can_draw(operator):
+    comparison = compare(import_snapshot(fleet_files()), {"Mine": REORDERED}, "now")
+    assert "Overflow is what runs outside east; in Mine, outside west" in read(operator, comparison)
+    report = operator.get(f"/comparisons/{comparison.pk}/export/report.html").text
+    assert " data-chart>" in report and "plotly.js v" in report
+
+
+def test_a_group_that_a_scenario_resizes_says_so(operator):
+    comparison = compare(import_snapshot(blocked()), {"More": job("team/new", 8, priority=5)}, "forecast")
+    assert re.search(r"team 3 workloads .*? 4 workloads, P95", read(operator, comparison))
+    assert "5 new – " in read(operator, comparison, "?by=priority")
+
+
+def test_a_victim_that_starts_again_is_no_admission_gained(db):
+    cluster = queue("team", 8, preemption={"withinClusterQueue": "LowerPriority"}) + running("team/old", 8)
+    urgent = compare(import_snapshot(cluster), {"Urgent": job("team/new", 8, priority=5)}, "forecast").columns[1]
+    assert [urgent.run.summary[name] for name in ("admitted", "preemptions", "finished")] == [1, 1, 2]
 
 
 def test_a_sweep_from_the_form_to_csv_and_away(operator, forecast):

@@ -72,6 +72,29 @@ def test_a_policy_is_previewed_from_its_form(operator):
     assert "2 on eu-west and 6 on us-west" in page.text
 
 
+def test_a_policy_says_what_it_leaves_for_a_rebalance_and_which_weight_is_in_vain(operator):
+    snapshot = import_snapshot(SAMPLES_DIR / "karmada")
+    text = add(
+        operator, snapshot, "PolicyForm", target="search/ranker", strategy="Static", weights="eu-west=3, us-east=1"
+    )
+    assert (
+        "A weight for eu-west has no effect" in operator.post(url(snapshot, "edit/preview/"), {"manifests": text}).text
+    )
+    text = add(operator, snapshot, "PolicyForm", target="shop/checkout", strategy="Dynamic")
+    operator.post(url(snapshot, "edit/"), {"name": "x", "manifests": text, "mode": "now"})
+    assert "moves no replica until a rebalance, which then leaves" in operator.get(newest().get_absolute_url()).text
+
+
+def test_a_karmada_cluster_is_lost_with_no_time_asked_and_a_scenario_keeps_its_own_name(operator):
+    snapshot = import_snapshot(SAMPLES_DIR / "karmada")
+    text = add(operator, snapshot, "LoseClusterForm", at="30m")
+    assert yaml.safe_load(text)["spec"]["edits"] == [{"loseCluster": {"name": "eu-west"}}]
+    for stated, name in (("what-if", "My scenario"), ("no-europe", "no-europe")):
+        sent = {"name": "My scenario", "manifests": text.replace("what-if", stated), "mode": "now"}
+        operator.post(url(snapshot, "edit/"), sent)
+        assert newest().name == name
+
+
 def reordered(annotations=None):
     return kube("MultiKueueConfig", "fleet", meta={"annotations": annotations or {}}, spec={"clusters": ["b", "a"]})
 

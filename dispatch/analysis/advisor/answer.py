@@ -43,6 +43,8 @@ class Option(Suggestion):
     gain: str = ""
     # What each queue that gets extra quota then has in all.
     totals: list[str] = []
+    # Where `unseen` is for another quota: the one that the earlier part of the history called for.
+    unseen_with: str = ""
 
 
 class Advice(Struct, rename="camel"):
@@ -146,7 +148,10 @@ def verdict(
 def checks(option: Option) -> list[str]:
     lines = [f"{option.gain}."] if option.gain else []
     if unseen := option.unseen:
-        lines.append(f"On unseen history: {unseen.before} → {unseen.after}{'' if unseen.better else ', no better'}.")
+        sized = f", {option.unseen_with}" if option.unseen_with else ""
+        lines.append(
+            f"On unseen history{sized}: {unseen.before} → {unseen.after}{'' if unseen.better else ', no better'}."
+        )
     if option.seeds:
         lines.append(f"On other seeds: {'; '.join(f'{each.before} → {each.after}' for each in option.seeds)}.")
     return lines

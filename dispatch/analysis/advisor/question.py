@@ -274,7 +274,15 @@ def _option(searcher: Searcher, plan: Plan, label: str, tested: Plan | None, see
         needs_hardware=lacking,
         totals=quota_in_all(plan, searcher.unrun),
         gain=gain(goal, before.figures, result.figures),
+        unseen_with="" if tested is None or extra_quota(tested) == extra else _sized_early(tested, searcher.unrun),
     )
+
+
+def _sized_early(plan: Plan, unrun: Outcome) -> str:
+    totals = quota_in_all(plan, unrun)
+    if not totals:
+        return "with no extra quota, since the earlier part called for none"
+    return f"with the quota that the earlier part called for ({'; '.join(totals[:2])}{'; …' if totals[2:] else ''})"
 
 
 def _made_whole(option: Option, dump: Dump) -> Option:

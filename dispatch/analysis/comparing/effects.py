@@ -236,9 +236,11 @@ def of_groups(phase: Phase, side: Side, *, sizes: bool) -> Iterator[Effect]:
         rows, wait, change = phase.groups(grouping), pl.col("mean_wait"), pl.col("change")
         losing = rows.filter(wait.is_finite(), change > MUCH * wait, pl.col("workloads") > 1, position=side.position)
         if losing.height and rows["group"].n_unique() > 1:
-            group, after, more = losing.sort("change", "group").select("group", wait, change).row(-1)
+            group, after, more, size = losing.sort("change", "group").select("group", wait, change, "workloads").row(-1)
+            added = size - rows.filter(group=group, position=phase.baseline.position)["workloads"].item()
             whose = f"jobs of {group}" if grouping == "size" else group
             text = f"raises the mean wait of {whose} from {duration(after - more)} to {duration(after)}"
+            text += f", counting {added:,} new" if added > 0 else ""
             yield Effect("groups", False, text, assumed=phase.arrivals_end is not None)
 
 

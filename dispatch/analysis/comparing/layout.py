@@ -65,13 +65,13 @@ def named_at_once(phase: Phase) -> Iterator[tuple[str, list[Named]]]:
 
 
 def group_rows(phase: Phase, grouping: str, most: int) -> Iterator[tuple[str, int, list[GroupCell | None]]]:
-    """Each group with its size. The figure is how many run where the clock is held, and otherwise the mean wait."""
+    """Each with its size in the baseline. The figure is how many run where the clock is held, or the mean wait."""
     rows = phase.groups(grouping)
     for group in extremes(rows, most):
         own = {row["position"]: row for row in rows.filter(group=group).to_dicts()}
         before = None if phase.baseline.broken else own.get(phase.baseline.position)
         cells = [None if side.broken else _group_cell(phase, own.get(side.position), before) for side in phase.sides]
-        yield group, max(row["workloads"] for row in own.values()), cells
+        yield group, own.get(phase.baseline.position, {"workloads": 0})["workloads"], cells
 
 
 def _group_cell(phase: Phase, row: dict[str, Any] | None, before: dict[str, Any] | None) -> GroupCell | None:
@@ -86,7 +86,9 @@ def _group_cell(phase: Phase, row: dict[str, Any] | None, before: dict[str, Any]
         cell.difference = difference(measure, row[field], before[field])
         cell.judgement = direction(measure, row[field], before[field])
     detail = f"{row['waiting']:,} waiting" if phase.clock_held else f"P95 {MEASURES['p95-wait'].text(row['p95_wait'])}"
-    return GroupCell(cell, detail + (f", {row['preemptions']:,} preempted" if row["preemptions"] else ""))
+    detail += f", {row['preemptions']:,} preempted" if row["preemptions"] else ""
+    resized = not phase.baseline.broken and row["workloads"] != (before["workloads"] if before else 0)
+    return GroupCell(cell, f"{counted(row['workloads'], 'workload')}, {detail}" if resized else detail)
 
 
 def fate_cells(phase: Phase, workloads: pl.DataFrame) -> Iterator[list[Cell]]:

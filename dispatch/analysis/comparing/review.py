@@ -10,6 +10,7 @@ from dispatch.analysis.comparing.effects import GRAVE, ORDER, Effect
 from dispatch.analysis.comparing.figures import NEGLIGIBLE, apart
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
+from dispatch.analysis.fleets.division import Stage
 from dispatch.words.units import counted, duration, joined
 
 NO_VERDICT = "No verdict: this replays only the Workloads that the cluster has not deleted."
@@ -227,10 +228,17 @@ def _replicas_elsewhere(baseline: Side, side: Side) -> str:
     theirs, ours = (each.views and each.views.karmada for each in (baseline, side))
     if not (theirs and ours):
         return ""
-    before = {name: member.replicas for name, member in theirs.result.members.items()}
-    differing = [
+    if differing := _differing(theirs.result, ours.result):
+        return f"changes where replicas run: {differing}"
+    if differing := _differing(theirs.rebalanced, ours.rebalanced):
+        return f"moves no replica until a rebalance, which then leaves {differing}"
+    return ""
+
+
+def _differing(theirs: Stage, ours: Stage) -> str:
+    before = {name: member.replicas for name, member in theirs.members.items()}
+    return joined(
         f"{member.replicas:,} on {name} in place of {before.get(name, 0):,}"
-        for name, member in ours.result.members.items()
+        for name, member in ours.members.items()
         if member.replicas != before.get(name, 0)
-    ]
-    return f"changes where replicas run: {joined(differing)}" if differing else ""
+    )

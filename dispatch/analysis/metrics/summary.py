@@ -47,7 +47,7 @@ class Summary(Struct, rename="camel"):
     start: int  # seconds since 1970
     end: int  # seconds since the start
     workloads: int
-    admitted: int  # workloads that this run started
+    admitted: int  # workloads that this run started, other than those that ran in the snapshot
     running: int
     waiting: int
     finished: int  # during this run
@@ -193,7 +193,7 @@ def head_counts(workloads: Sequence[Workload], outcome: Outcome) -> dict[str, An
     states = Counter(workload.state for workload in workloads if takes_part(workload))
     return {
         "workloads": len(workloads),
-        "admitted": sum(1 for each in workloads if each.admissions and _is_new(each.admissions[-1])),
+        "admitted": sum(1 for each in workloads if each.admissions and _is_new(each.admissions[0])),
         "running": states[RUNNING],
         "waiting": states[PENDING] + states[RESERVED],
         "finished": states[FINISHED],

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from dispatch import what_if
 from dispatch.comparisons import Draft, read_draft, start_comparison
-from dispatch.scenarios.drafting import Drafting
+from dispatch.scenarios.drafting import DRAFTED, Drafting
 from dispatch.scenarios.text import line_of, with_comments
 from kueueui.access.gate import open_to_viewers
 from kueueui.pages.snapshots import snapshot_page
@@ -36,7 +36,9 @@ class ScenarioForm(forms.Form):
 
 
 def _read(text: str, name: str = UNNAMED) -> Draft:
-    return read_draft(name, text) if text.strip() else Draft(name, [])
+    manifests = read_draft(name, text).manifests if text.strip() else []
+    stated = (each.name[:100] for each in manifests if each.kind == "Scenario" and each.name != DRAFTED)
+    return Draft(next(stated, name) if name == UNNAMED else name, manifests)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

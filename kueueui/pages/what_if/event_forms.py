@@ -56,7 +56,7 @@ class EventForm(EditForm):
     def save(self) -> None:
         data = self.cleaned_data
         action = self.action(data)
-        self.drafting.add_edit(self.cluster, _stated(at=data["at"], **{"for": data.get("for")}) | action)
+        self.drafting.add_edit(self.cluster, _stated(at=data.get("at"), **{"for": data.get("for")}) | action)
 
 
 class SubmitForm(EventForm):
@@ -225,6 +225,11 @@ class LoseNodesForm(NodesForm):
 
 class LoseClusterForm(EventForm):
     title, needs = "Lose a cluster", ("MultiKueueCluster", "Cluster")
+
+    def prepare(self, target: str) -> None:
+        super().prepare(target)
+        if not self.drafting.labelled("MultiKueueCluster"):  # Karmada has no clock
+            del self.fields["at"], self.fields["for"]
 
     def own_fields(self) -> dict[str, forms.Field]:
         return {

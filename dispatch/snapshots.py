@@ -25,6 +25,8 @@ from queues.models import Snapshot, SnapshotBlob, lock_snapshot
 
 QUICK_BYTES = 4 * 2**20
 QUICK_ARCHIVE_BYTES = QUICK_BYTES // 20
+# Making room takes seconds after large work, and an upload that packs smaller than this needs little.
+ROOMY_BYTES = 2**20
 STATED_FIELDS = ("taken_at", "kueue_version", "typical_runtime")
 
 
@@ -133,7 +135,7 @@ def perform_import(snapshot: Snapshot, lease: Lease) -> None:
 
 def read_upload(snapshot: Snapshot, lease: Lease) -> tuple[Dump, list[SnapshotBlob]]:
     """Fill in what the upload holds, and return it with its blobs. Nothing is saved."""
-    if not snapshot.quick:
+    if not snapshot.quick and (uploads.packed_size(snapshot) or ROOMY_BYTES) >= ROOMY_BYTES:
         store.make_room()
     lease.confidential = True
     progress = lease.stage("Reading the files", 0, 0.55)

@@ -9,6 +9,8 @@ from typing import IO
 import msgspec
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from django.db.models import Sum
+from django.db.models.functions import Length
 from django.utils.crypto import salted_hmac
 
 from queues.blobs import UnknownFormatError
@@ -47,6 +49,12 @@ def unseal(snapshot: Snapshot) -> Iterator[tuple[str, bytes]]:
     pieces = (open_part(key, part) for part in snapshot.upload_parts.order_by("position"))
     for (_, path), group in groupby(pieces, lambda piece: (piece.file, piece.path)):
         yield path, b"".join(piece.content for piece in group)
+
+
+def packed_size(snapshot: Snapshot) -> int | None:
+    """Compressed, and so much the same for a dump and for an archive of it. None where nothing was uploaded."""
+    size: int | None = snapshot.upload_parts.aggregate(size=Sum(Length("data")))["size"]
+    return size
 
 
 def open_part(key: AESGCM, part: UploadPart) -> Piece:

@@ -105,7 +105,7 @@ class Board:
 
     @property
     def preference(self) -> str:
-        preferred = {shown.name: joined(fleet.preferred) for shown, fleet in self.fleets}
+        preferred = {shown.name: joined(fleet.preferred) or "the first worker" for shown, fleet in self.fleets}
         usual = next(iter(preferred.values()))
         others = [f"in {name}, outside {workers}" for name, workers in preferred.items() if workers != usual]
         return "; ".join([f"Overflow is what runs outside {usual}", *others])

@@ -88,3 +88,12 @@ def test_a_summary_works_out_no_reasons():
     outcome = outcome_of(CLUSTER)
     assert summary(outcome).waiting == 2
     assert "reasons" not in vars(outcome)
+
+
+@pytest.mark.parametrize(("roomy_bytes", "times"), [(100, 1), (100_000, 0)])
+def test_only_a_large_upload_empties_the_worker_first(db, monkeypatch, roomy_bytes, times):
+    emptied = []
+    monkeypatch.setattr(snapshots, "QUICK_BYTES", 0)
+    monkeypatch.setattr(snapshots, "ROOMY_BYTES", roomy_bytes)
+    monkeypatch.setattr(store, "make_room", lambda: emptied.append(True))
+    assert (import_snapshot(CLUSTER).state, len(emptied)) == ("ready", times)

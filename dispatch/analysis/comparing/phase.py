@@ -55,9 +55,9 @@ class Phase:
         return {side: changes.worst_first(rows.filter(real)) for side, rows in self._pairs.items()}
 
     def counts(self, side: Side) -> Counter[str]:
-        return Counter(
-            dict(self.changed[side]["change"].value_counts().sort("change").rows()) if side in self.changed else {}
-        )
+        if side not in self.changed:
+            return Counter()
+        return Counter(dict(self.changed[side]["change"].value_counts().sort("change").rows()))
 
     @cached_property
     def rows(self) -> list[Row]:

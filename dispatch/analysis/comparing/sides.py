@@ -86,7 +86,7 @@ class Side:
 
 def paired(rows: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
     """A row for each KEY of either, with the baseline's other columns ending in `_before`."""
-    # Most scenarios leave the workloads as they are, and a join on three names costs twenty times this look.
+    # Most scenarios leave the workloads as they are, and a join on three names costs far more than this look.
     if rows.select(KEY).equals(before.select(KEY)):
         return rows.hstack(before.drop(KEY).rename(lambda name: f"{name}_before"))
     return rows.join(before, on=KEY, how="full", coalesce=True, suffix="_before")

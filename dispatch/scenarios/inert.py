@@ -1,6 +1,7 @@
 """Settings that a scenario changes in vain, because what would read them is off."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
 from dispatch.scenarios.clusters import Clusters
 from queues.manifests.decoding import Manifest
@@ -8,14 +9,15 @@ from queues.manifests.dump import Objects
 from queues.manifests.errors import listing
 from queues.manifests.schema.annotations import THRESHOLD, TIMEOUT
 from queues.manifests.schema.configuration import ALL_AT_ONCE, ORDERED
-from queues.manifests.schema.karmada import Cluster, PlacementSpec, Policy
 from queues.manifests.schema.kueue import ClusterQueue, Cohort, LocalQueue, MultiKueueConfig
+
+_POLICY_KINDS = ("PropagationPolicy", "ClusterPropagationPolicy")
 
 
 def inert_changes(before: Mapping[str, Objects], after: Clusters, scenario: Sequence[Manifest]) -> Iterator[str]:
     for each in scenario:
-        if isinstance(each.value, Policy):
-            yield from _unreachable_weights(each.subject, each.value.spec.placement, after.objects[after.home])
+        if each.kind in _POLICY_KINDS:
+            yield from _unreachable_weights(each, after.objects[after.home])
         elif each.kind in ("LocalQueue", "ClusterQueue", "Cohort", "MultiKueueConfig"):
             cluster = after.target(each)
             if cluster in before and (old := before[cluster].find(each.kind, each.name, each.namespace)):
@@ -24,7 +26,7 @@ def inert_changes(before: Mapping[str, Objects], after: Clusters, scenario: Sequ
 
 def idle_policies(before: Objects, after: Objects, scenario: Sequence[Manifest]) -> Iterator[str]:
     """New Karmada policies that no binding follows. This needs the workloads."""
-    policies = [each for each in scenario if each.kind in ("PropagationPolicy", "ClusterPropagationPolicy")]
+    policies = [each for each in scenario if each.kind in _POLICY_KINDS]
     if not (new := [each for each in policies if not before.find(each.kind, each.name, each.namespace)]):
         return
     from dispatch.core.fleet.karmada.bindings import demands
@@ -37,13 +39,17 @@ def idle_policies(before: Objects, after: Objects, scenario: Sequence[Manifest])
         )
 
 
-def _unreachable_weights(policy: str, placement: PlacementSpec, objects: Objects) -> Iterator[str]:
+def _unreachable_weights(policy: Manifest, objects: Objects) -> Iterator[str]:
+    from queues.manifests.schema.karmada import Cluster, Policy  # most runs have none, and start sooner without it
+
+    placement = cast(Policy, policy.value).spec.placement
     if placement.strategy == "Static" and placement.weights and (affinity := placement.cluster_affinity):
         named = {name for each in placement.weights.static_weight_list for name in each.target_cluster.cluster_names}
         if barred := [
             name for name, each in objects.named(Cluster).items() if name in named and affinity.mismatch(each)
         ]:
-            yield f"A weight for {listing(barred)} has no effect: the clusterAffinity of {policy} rules that out."
+            whose = policy.subject
+            yield f"A weight for {listing(barred)} has no effect: the clusterAffinity of {whose} rules that out."
 
 
 def _reasons(old: object, new: object, objects: Objects) -> Iterator[str]:

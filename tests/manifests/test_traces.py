@@ -126,6 +126,8 @@ def test_a_slurm_job_is_a_pod_for_each_node():
     assert any("1 of 3 jobs have no start" in each for each in dump.warnings)
     with pytest.raises(InputError, match="line 4: tres: mem=lots is not an amount"):
         read_dump([("jobs.csv", SACCT.replace("4000M", "lots").encode())], redact=True)
+    with pytest.raises(InputError, match="column PrioClass: is not read"):
+        read_dump([("jobs.csv", SACCT.replace("ReqMem", "PrioClass").encode())], redact=True)
 
 
 def test_a_queue_name_that_two_namespaces_have_is_not_guessed():

@@ -36,6 +36,7 @@ from queues.manifests.traces.times import SECONDS, day_comes_first, is_relative,
 # To ignore a column like these would change the answer.
 _BEARS_ON_QUOTA = re.compile(r"cpu|gpu|mem(?!b|o\b)|prio|replica|namespace", re.IGNORECASE)
 _COUNTS_PODS = re.compile(r"(n|num|alloc|req)?[\s_-]?(nodes|workers|instances)([\s_-]?(count|num))?", re.IGNORECASE)
+_REPEATS_TRES = re.compile(r"cpu|gpu|mem|nodes", re.IGNORECASE)
 _SLURM_STEP = re.compile(r"[0-9_+]+\.(batch|extern)")
 _DATE_IN_DIGITS = re.compile(r"20[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])([0-9]{4})?")
 _NEEDS = (
@@ -104,27 +105,23 @@ class TraceReader:
         ignored = [
             name.strip()[:63] for name, each in zip(header.written, header.columns, strict=True) if each in unread
         ]
-        # Slurm's other columns of CPUs, memory and Nodes only repeat its TRES.
-        if "tres" not in read:
-            self._check_requests(read, ignored)
-        if any(ignored):
-            self.warnings.append(f"{source}: columns that are not read: {listing(list(filter(None, ignored)))}")
-
-    def _check_requests(self, read: list[str], ignored: list[str]) -> None:
-        if strays := list(filter(_BEARS_ON_QUOTA.search, ignored)):
+        doubtful = [name for name in ignored if not ("tres" in read and _REPEATS_TRES.search(name))]
+        if strays := list(filter(_BEARS_ON_QUOTA.search, doubtful)):
             known = ", ".join((*OPTIONAL, "cpu", "memory", "gpu"))
             raise InputError(
                 f"is not read, and may bear on the answer: remove it, or make it one of {known}"
                 + (f". The same goes for {listing(strays[1:])}" if len(strays) > 1 else ""),
                 field=f"column {strays[0]}",
             )
-        if "pods" not in read and (count := next(filter(_COUNTS_PODS.fullmatch, ignored), None)):
+        if "pods" not in read and (count := next(filter(_COUNTS_PODS.fullmatch, doubtful), None)):
             raise InputError(
                 "may multiply what a job asks: call it pods if requests are for each, or remove it if they are totals",
                 field=f"column {count}",
             )
-        if not set(read) - {*NOT_RESOURCES} and "requests" not in read:
+        if not set(read) - {*NOT_RESOURCES} and {"requests", "tres"}.isdisjoint(read):
             raise InputError("needs a column for what the jobs ask: cpu, memory, gpu, a resource's name, or requests")
+        if any(ignored):
+            self.warnings.append(f"{source}: columns that are not read: {listing(list(filter(None, ignored)))}")
 
     def _workload(self, row: dict[str, str], serial: int, time: Callable[[str], datetime]) -> Document:
         def cell(column: str, parse: Callable[[str], Any], default: Any = None) -> Any:

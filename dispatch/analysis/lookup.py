@@ -14,7 +14,7 @@ def find_workload(outcome: Outcome, key: str, cluster: str = "") -> tuple[Site, 
     namespace, slash, name = key.partition("/")
     listed = [(site, each) for site, each in outcome.workloads() if cluster in ("", site.name)]
     if not slash:
-        home = next((each.namespace for _, each in listed if key in (each.name, *_job_names(outcome, each))), None)
+        home = next((each.namespace for _, each in listed if goes_by(outcome, each, [f"{each.namespace}/{key}"])), None)
         raise InputError(f"{key}: give the workload as NAMESPACE/NAME" + (f", as in {home}/{key}" if home else ""))
     near = [(site, each) for site, each in listed if each.namespace == namespace]
     matches = [pair for pair in near if pair[1].name == name] or [

@@ -8,7 +8,7 @@ from dispatch.core.admission.demand import Obstacle
 from dispatch.core.admission.evidence import Evidence, Examiner, Verdict, attempt
 from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.queues import ClusterQueue, Tree
-from dispatch.core.admission.workload import Admission, Workload
+from dispatch.core.admission.workload import WAITING, Admission, Workload
 from dispatch.core.simulation import Simulation
 
 _CODES: dict[Verdict, str] = {
@@ -143,7 +143,7 @@ class Causes:
             worker, copy = fleet.workers[name], offer.copies.get(name)
             if not worker.connected or worker.site is None:
                 cause.workers[name] = Cause("WorkerUnknown" if worker.connected else "WorkerDisconnected", workload)
-            elif copy and copy.state in ("pending", "reserved"):
+            elif copy and copy.state in WAITING:
                 cause.workers[name] = self.of(copy)
             else:
                 cause.workers[name] = Cause("CopyUnderWay" if name in offer.nominated else "NotNominated", workload)

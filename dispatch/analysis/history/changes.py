@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from dispatch.core.admission.workload import WAITING
 from queues.manifests.decoding import Document, configuration_in
 
 SETTINGS_KINDS = (
@@ -79,7 +80,6 @@ def workload_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     # `uid` is the Workload's uid, a space, and its namespace and name.
     both = old.join(new, on=["cluster", "uid"], how="full", coalesce=True, suffix="_new")
     was, now = pl.col("before"), pl.col("after")
-    waiting = ["pending", "reserved"]
     change = (
         pl.when(now.is_null()).then(pl.lit("vanished"))
         .when(now == "finished").then(pl.lit("finished"))
@@ -87,7 +87,7 @@ def workload_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
         .when(now == "running").then(pl.lit("started"))
         .when(now == "inactive").then(pl.lit("deactivated"))
         .when(was == "running").then(pl.lit("evicted"))
-        .when(was.is_in(waiting)).then(pl.lit("still waiting"))
+        .when(was.is_in(WAITING)).then(pl.lit("still waiting"))
         .otherwise(pl.lit("joined the queue"))
     )  # fmt: skip
     return (

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from dispatch.analysis.forecast.scores import Checked, Score, score
 from dispatch.analysis.forecast.starts import Forecast, Start
+from dispatch.core.admission.workload import WAITING
 from dispatch.words.units import counted, duration
 
 
@@ -55,7 +56,7 @@ def hindsight(forecast: Forecast, later: Iterable[Later]) -> Hindsight | None:
             uid, state, began = rows.get((start.submitted_to, start.key), ("", None, None))
             if state is None or not uid.startswith(start.uid):
                 unseen += 1
-            elif state in ("pending", "reserved"):
+            elif state in WAITING:
                 waiting.append(start)
             elif state == "inactive" or began is None:
                 unseen += 1

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from dispatch.core.admission.workload import WAITING
 from dispatch.words.units import counted, duration, joined
 
 _WORDS = {"evicted": "went back to waiting", "deactivated": "became inactive"}
@@ -22,7 +23,7 @@ def change_counts(workloads: pl.DataFrame) -> dict[str, int]:
 
 def admitted_at_once(workloads: pl.DataFrame) -> int:
     """Of a run in mode `now`: those that its trend has as running, and its snapshot as waiting."""
-    return workloads.filter(pl.col("recorded_state").is_in(["pending", "reserved"]), state="running").height
+    return workloads.filter(pl.col("recorded_state").is_in(WAITING), state="running").height
 
 
 def what_changed(seconds: int, counts: Mapping[str, int], settings: pl.DataFrame, ahead: int) -> str:

@@ -8,6 +8,7 @@ import polars as pl
 
 from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import MEAN_OF_STARTED, NEGLIGIBLE
+from dispatch.analysis.comparing.groups import leaving_out
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import Side
 from dispatch.analysis.fleets.division import Stage
@@ -233,14 +234,16 @@ def of_groups(phase: Phase, side: Side, *, sizes: bool) -> Iterator[Effect]:
     if side not in phase.changed or phase.by_chance:
         return
     for grouping in ("size", "team") if sizes else ("team",):
-        rows, wait, change = phase.groups(grouping), pl.col("mean_wait"), pl.col("change")
-        losing = rows.filter(wait.is_finite(), change > MUCH * wait, pl.col("workloads") > 1, position=side.position)
+        rows, wait, change = phase.groups(grouping), pl.col("mean_wait_of_started"), pl.col("change")
+        losing = rows.filter(change.is_finite(), change > MUCH * wait, pl.col("workloads") > 1, position=side.position)
         if losing.height and rows["group"].n_unique() > 1:
-            group, after, more, size = losing.sort("change", "group").select("group", wait, change, "workloads").row(-1)
+            worst = losing.sort("change", "group").select("group", wait, change, "workloads", "never_started")
+            group, after, more, size, never = worst.row(-1)
             added = size - rows.filter(group=group, position=phase.baseline.position)["workloads"].item()
             whose = f"jobs of {group}" if grouping == "size" else group
             text = f"raises the mean wait of {whose} from {duration(after - more)} to {duration(after)}"
             text += f", counting {added:,} new" if added > 0 else ""
+            text += f", {leaving_out(never)}" if never else ""
             yield Effect("groups", False, text, assumed=phase.arrivals_end is not None)
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from dispatch.analysis.comparing.sides import KEY, Side, paired
 from dispatch.core.admission.workload import RUNNING, WAITING
-from dispatch.words.units import amount, counting_unit
+from dispatch.words.units import amount, counted, counting_unit
 
 GROUPINGS = {"team": "Team", "priority": "Priority", "size": "Job size"}
 MOST_SIZES = 8
@@ -16,9 +16,9 @@ _GROUPED_BY = ["local_queue", "priority", "amount"]
 def members(sides: Sequence[Side]) -> pl.DataFrame:
     """A row for each workload in each sound run. It stays in the group that the baseline has it in."""
     resource = sides[0].summary.resource or ""
-    baseline = _members(sides[0], resource)
+    baseline = _members(sides[0], resource).with_columns(stranded_before="stranded")
     others = (
-        paired(_members(side, resource), baseline.select(*KEY, *_GROUPED_BY))
+        paired(_members(side, resource), baseline.select(*KEY, *_GROUPED_BY, "stranded"))
         .drop_nulls("position")
         .with_columns(pl.coalesce(f"{name}_before", name).alias(name) for name in _GROUPED_BY)
         .select(baseline.columns)
@@ -31,7 +31,8 @@ def members(sides: Sequence[Side]) -> pl.DataFrame:
 def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.DataFrame:
     """A row for each group in each sound run. Teams go from the one that loses most to the one that gains most.
 
-    `rows` are the sides' `members`. Waits are null where one that never starts decides them.
+    `rows` are the sides' `members`. Waits are infinite where one that never starts decides them. Where the very same
+    workloads never start as in the baseline, `change` is that of the rest.
     """
     resource = sides[0].summary.resource or ""
     wait = pl.when("stranded").then(float("inf")).otherwise("wait")
@@ -47,13 +48,20 @@ def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.Dat
             preemptions=pl.col("preemptions").sum(),
             mean_wait=wait.mean(),
             p95_wait=wait.sort().get(rank),
+            mean_wait_of_started=pl.when(~pl.col("stranded")).then("wait").mean(),
+            still_stranded=(pl.col("stranded") & pl.col("stranded_before")).sum(),
         )
         .cast({pl.UInt32: pl.Int64})
     )
     totals = totals.select(*naming, pl.nth(range(len(keys), totals.width)))
-    figure = pl.col("running" if sides[0].summary.mode == "now" else "mean_wait")
-    before = figure.filter(position=sides[0].position).first().over("group")
-    totals = totals.with_columns(change=(figure - before).cast(float).fill_nan(None))
+
+    def moved(name: str) -> pl.Expr:
+        return pl.col(name) - pl.col(name).filter(position=sides[0].position).first().over("group")
+
+    same_work = (moved("never_started") == 0) & (pl.col("still_stranded") == pl.col("never_started"))
+    longer = pl.when(same_work).then(moved("mean_wait_of_started")).otherwise(moved("mean_wait"))
+    change = moved("running") if sides[0].summary.mode == "now" else longer
+    totals = totals.with_columns(change=change.cast(float).fill_nan(None)).drop("still_stranded")
     if grouping == "team":
         gain = pl.col("change").fill_null(0) * (1 if sides[0].summary.mode == "now" else -1)
         totals = totals.with_columns(order=pl.when(gain.min() < 0).then(gain.min()).otherwise(gain.max()).over("group"))
@@ -64,6 +72,10 @@ def extremes(rows: pl.DataFrame, most: int) -> list[str]:
     """The groups at either end of what `by_group` gives."""
     groups = rows["group"].unique(maintain_order=True).to_list()
     return groups if len(groups) <= most else groups[: most // 2] + groups[-(most // 2) :]
+
+
+def leaving_out(never_started: int) -> str:
+    return f"leaving out {counted(never_started, 'that never starts', 'that never start')}"
 
 
 def _members(side: Side, resource: str) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import polars as pl
 
 from dispatch.analysis.comparing import changes
 from dispatch.analysis.comparing.figures import Cell, difference, direction
-from dispatch.analysis.comparing.groups import extremes
+from dispatch.analysis.comparing.groups import extremes, leaving_out
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.telling import change_text, start_text
 from dispatch.analysis.metrics.measures import MEASURES
@@ -79,13 +79,17 @@ def _group_cell(phase: Phase, row: dict[str, Any] | None, before: dict[str, Any]
         return None
     measure, field = (MEASURES["running"], "running") if phase.clock_held else (MEASURES["mean-wait"], "mean_wait")
     cell = Cell(row[field], measure.text(row[field]))
+    detail = f"{row['waiting']:,} waiting" if phase.clock_held else f"P95 {MEASURES['p95-wait'].text(row['p95_wait'])}"
     if row[field] == inf:
-        measure, field = MEASURES["never-started"], "never_started"
-        cell.text = counted(row[field], "never starts", "never start")
+        if row["change"] in (None, inf):
+            measure, field = MEASURES["never-started"], "never_started"
+            cell.text = counted(row[field], "never starts", "never start")
+        else:
+            field, detail = "mean_wait_of_started", leaving_out(row["never_started"])
+            cell = Cell(row[field], measure.text(row[field]))
     if before:
         cell.difference = difference(measure, row[field], before[field])
         cell.judgement = direction(measure, row[field], before[field])
-    detail = f"{row['waiting']:,} waiting" if phase.clock_held else f"P95 {MEASURES['p95-wait'].text(row['p95_wait'])}"
     detail += f", {row['preemptions']:,} preempted" if row["preemptions"] else ""
     resized = not phase.baseline.broken and row["workloads"] != (before["workloads"] if before else 0)
     return GroupCell(cell, f"{counted(row['workloads'], 'workload')}, {detail}" if resized else detail)

@@ -64,6 +64,7 @@ def about(outcome: Outcome) -> dict[str, object]:
         "runtimes": sources,
         "runtimesGuessed": mostly_guessed(sources, outcome),
         "arrivalsEnd": outcome.edited.arrivals_end,
+        "arrivalsAsked": outcome.options.keep_arriving,
         "proposals": dict(deployable(outcome).proposals),
         "livelock": simulation.livelock and describe_loop(simulation.livelock),
     }

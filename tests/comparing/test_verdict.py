@@ -46,7 +46,7 @@ def test_a_verdict_says_that_arrivals_are_assumed_and_what_large_jobs_pay_for_be
     assert "but lets small jobs pass large ones, which can starve: those of 8 GPUs wait" in verdict["headline"]
     assert verdict["headline"].endswith("with assumed arrivals.") and verdict["best"] == []
     assert verdict["basis"].startswith("Figures over time count 26 workloads of the snapshot and ")
-    assert verdict["basis"].endswith("typically run for 1 min 40 s.")
+    assert verdict["basis"].endswith("(8 h of them would be too many to simulate) and typically run for 1 min 40 s.")
 
 
 def test_a_lesser_gain_that_is_bought_with_waiting_does_not_head_the_verdict(tmp_path):

@@ -140,10 +140,12 @@ class Review:
         if (assumed := rows.filter("assumed")).is_empty():
             return ""
         runtime = assumed["runtime"].sort()[assumed.height // 2]
+        asked = self.timed.baseline.about.get("arrivalsAsked") or 0  # which runs stored by 0.1.0 lack
+        cut = f" ({duration(asked)} of them would be too many to simulate)" if asked > self.timed.arrivals_end else ""
         return (
             f"Figures over time count {counted(rows.height - assumed.height, 'workload')} of the snapshot and "
-            f"{assumed.height:,} assumed ones, which arrive over {duration(self.timed.arrivals_end)} and typically "
-            f"run for {duration(runtime)}."
+            f"{assumed.height:,} assumed ones, which arrive over {duration(self.timed.arrivals_end)}{cut} and "
+            f"typically run for {duration(runtime)}."
         )
 
     def _nothing(self, side: Side) -> str:

@@ -14,6 +14,7 @@ from dispatch.runs import new_run, options_for, ready_like
 from dispatch.scenarios import presets
 from dispatch.scenarios.changes import ObjectChange, events, object_changes
 from dispatch.scenarios.deletions import PRUNED_KINDS
+from dispatch.scenarios.drafting import Place
 from dispatch.scenarios.editing import apply_scenario
 from dispatch.scenarios.export import Export, export
 from dispatch.scenarios.frame import Frame
@@ -47,6 +48,15 @@ def configuration(snapshot: Snapshot) -> Dump:
 def _configuration(snapshot: Snapshot, digest: str) -> Dump:
     bindings = () if snapshot.holds["policies"] else ["ResourceBinding"]
     return Dump.restore(store.rows_of(snapshot, {*_CONFIGURATION_KINDS, *bindings}))
+
+
+def absent_queues(snapshot: Snapshot) -> list[Place]:
+    """The LocalQueues that waiting workloads name and that do not exist."""
+    run = baseline(snapshot, Mode.NOW)
+    if (reasons := run.table("reasons").filter(code="LocalQueueMissing")).is_empty():
+        return []
+    orphans = run.table("workloads").join(reasons, on="reason", how="semi").filter(pl.col("local_queue") != "")
+    return sorted(orphans.select("cluster", "namespace", "local_queue").unique().rows())
 
 
 def is_trace(snapshot: Snapshot) -> bool:

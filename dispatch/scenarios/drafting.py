@@ -14,23 +14,33 @@ from queues.manifests.schema.roles import PRIORITY_CLASS, QUEUE
 from queues.manifests.schema.scenario import scenario_document
 
 DRAFTED = "what-if"  # the name of a Scenario document that a form had to add
+Place = tuple[str, str, str]  # cluster, namespace, name
 
 
 class Drafting:
     """The documents of a scenario, and the configuration that they lead to."""
 
-    def __init__(self, dump: Dump, scenario: Sequence[Manifest]) -> None:
-        self.home = dump.home_name
+    def __init__(self, dump: Dump, scenario: Sequence[Manifest], absent_queues: Sequence[Place] = ()) -> None:
+        self.home, self.absent_queues = dump.home_name, absent_queues
         self.clusters = apply_scenario(dump, scenario, Frame(configuration_only=True)).clusters
         self.documents = [manifest.document() for manifest in scenario]
 
     def labelled(self, kind: str) -> dict[str, tuple[str, Manifest]]:
         """The objects of a kind with their clusters, by a label for people."""
         return {
-            (f"{cluster}: " if cluster != self.home else "") + "/".join(filter(None, key)): (cluster, manifest)
+            self._label(cluster, *key): (cluster, manifest)
             for cluster, objects in self.clusters.items()
             for key, manifest in sorted(objects.by_kind.get(kind, {}).items())
         }
+
+    def named_queues(self) -> dict[str, Place]:
+        """The LocalQueues that workloads may name, the missing ones first."""
+        known = {label: (at, each.namespace, each.name) for label, (at, each) in self.labelled("LocalQueue").items()}
+        absent = (each for each in self.absent_queues if self._label(*each) not in known)
+        return {f"{self._label(*each)} (missing)": each for each in absent} | known
+
+    def _label(self, cluster: str, *key: str) -> str:
+        return (f"{cluster}: " if cluster != self.home else "") + "/".join(filter(None, key))
 
     def put(self, cluster: str, document: Document) -> None:
         """In place of the scenario's own version of that object, if it has one."""

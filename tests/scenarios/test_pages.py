@@ -190,6 +190,13 @@ def test_every_form_writes_a_scenario_that_runs(operator, source, steps):
     assert newest().columns[1].name == "All"
 
 
+def test_workloads_of_a_missing_local_queue_can_be_sent_to_one_that_exists(operator):
+    snapshot = import_snapshot([*queue("a", 2), *job("a/lost", spec={"queueName": "mian"})])
+    text = add(operator, snapshot, "RerouteForm", queue="a/mian (missing)", to="main")
+    operator.post(url(snapshot, "edit/"), {"name": "Mended", "manifests": text, "mode": "now"})
+    assert [column.run.summary["running"] for column in newest().columns] == [0, 1]
+
+
 def test_a_large_snapshot_is_previewed_from_its_configuration(operator, snapshot):
     Snapshot.objects.update(quick=False)
     response = operator.post(url(snapshot, "edit/preview/"), {"manifests": to_yaml(edits({"hold": of("vision", "x")}))})

@@ -112,7 +112,7 @@ def _built(snapshot: Snapshot, text: str, data: Any) -> dict[str, Any]:
     """The chosen form; where it was submitted and is sound, the scenario's new text too."""
     dump, problem = what_if.configuration(snapshot), ""
     try:
-        drafting = Drafting(dump, _read(text).manifests)
+        drafting = Drafting(dump, _read(text).manifests, what_if.absent_queues(snapshot))
     except InputError:
         drafting, problem = Drafting(dump, []), "Mend the scenario's text first."
     groups = {

@@ -96,14 +96,14 @@ class SubmitForm(EventForm):
 
 class WorkloadsForm(EventForm):
     def prepare(self, target: str) -> None:
-        queues = self.drafting.labelled("LocalQueue")
-        choices = [("", "Any"), *((each, each) for each in queues)]
+        self.queues = self.drafting.named_queues()
+        choices = [("", "Any"), *((each, each) for each in self.queues)]
         self.fields["queue"] = forms.ChoiceField(label="LocalQueue", required=False, choices=choices, widget=LongSelect)
         self.fields["names"] = _text("Workloads or jobs", "By name. Empty: all of them.", required=False)
         super().prepare(target)
 
     def chosen(self, data: dict[str, Any]) -> Document:
-        namespace, queue = self.pick("LocalQueue", data["queue"]) if data["queue"] else ("", "")
+        self.cluster, namespace, queue = self.queues.get(data["queue"], ("", "", ""))
         return {"workloads": _stated(namespace=namespace, localQueue=queue, names=_words(data["names"]))}
 
 

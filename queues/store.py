@@ -105,10 +105,6 @@ def rows_of(snapshot: Snapshot, kinds: Collection[str]) -> list[Row]:
     return read(snapshot, [*_positions(snapshot, _index(snapshot), kinds)])
 
 
-def documents(snapshot: Snapshot, kinds: Collection[str]) -> list[tuple[str, dict[str, Any]]]:
-    return [(cluster, msgspec.json.decode(raw)) for cluster, raw in rows_of(snapshot, kinds)]
-
-
 def _index(snapshot: Snapshot) -> list[bytes]:
     return snapshot.blobs.get(name=INDEX).content().splitlines()
 

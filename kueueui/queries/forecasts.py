@@ -46,7 +46,7 @@ def trend_points(members: list[series.Member]) -> list[dict[str, Any]]:
 # Kept for paging. The finishing times are in the key because a restored database may reuse a run's id.
 @lru_cache(maxsize=4)
 def _differences(ends: tuple[series.Member, ...], *finished_at: datetime | None) -> tuple[pl.DataFrame, pl.DataFrame]:
-    settings = settings_changes(*(store.documents(each.snapshot, SETTINGS_KINDS) for each in ends))
+    settings = settings_changes(*(store.rows_of(each.snapshot, SETTINGS_KINDS) for each in ends))
     return settings, workload_changes(*(each.run.table("workloads") for each in ends))
 
 

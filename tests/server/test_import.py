@@ -101,7 +101,7 @@ def test_one_object_is_read_from_the_index_and_one_chunk(django_assert_num_queri
         with django_assert_num_queries(2):
             assert store.find(snapshot, key)["metadata"]["name"] == key.name
     assert store.find(snapshot, store.Key("default", "Workload", "team", "job")) is None
-    assert [found["spec"] for _, found in store.documents(snapshot, {"ClusterQueue"})] == [queue()["spec"]]
+    assert [json.loads(found)["spec"] for _, found in store.rows_of(snapshot, {"ClusterQueue"})] == [queue()["spec"]]
 
 
 def test_a_fleet_reopens_as_it_was_read():

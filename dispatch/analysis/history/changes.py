@@ -1,8 +1,9 @@
 """What changed between two snapshots, from what is stored of each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from dispatch.core.admission.workload import WAITING
@@ -26,12 +27,13 @@ SETTINGS = dict.fromkeys(["cluster", "kind", "name", "change", "field", "before"
 _NOT_SETTINGS = ("apiVersion", "kind", "metadata", "status")
 _SHOWN = ("namespace", "name", "cluster_queue", "size")
 
-Documents = list[tuple[str, Document]]
+Documents = list[tuple[str, bytes]]  # each with its cluster, as JSON
 
 
 def settings_changes(before: Documents, after: Documents) -> pl.DataFrame:
     """A row for each object added or removed, and for each field changed."""
-    old, new = _by_key(before), _by_key(after)
+    same = set(before) & set(after)
+    old, new = (_by_key(each for each in documents if each not in same) for documents in (before, after))
     rows: list[tuple[str | None, ...]] = []
     for key in sorted(old.keys() | new.keys(), key=lambda key: (SETTINGS_KINDS.index(key[1]), key)):
         if key not in old or key not in new:
@@ -43,9 +45,10 @@ def settings_changes(before: Documents, after: Documents) -> pl.DataFrame:
     return pl.DataFrame(rows, SETTINGS, orient="row")
 
 
-def _by_key(documents: Documents) -> dict[tuple[str, str, str], Document]:
+def _by_key(documents: Iterable[tuple[str, bytes]]) -> dict[tuple[str, str, str], Document]:
     found = {}
-    for cluster, document in documents:
+    for cluster, text in documents:
+        document = msgspec.json.decode(text)
         if document["kind"] == "ConfigMap" and (held := configuration_in(document)):
             document = held[1]
         metadata = {} if document["kind"] == "Configuration" else document["metadata"]

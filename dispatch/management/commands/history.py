@@ -80,7 +80,7 @@ class Command(DumpCommand):
                 raise InputError(message, source=str(path))
             known.update(marks)
             outcome = simulate(dump, [], RunOptions())
-            settings = [(cluster, each.document()) for cluster, each in dump.manifests() if each.kind in SETTINGS_KINDS]
+            settings = [(cluster, bytes(each.raw)) for cluster, each in dump.manifests() if each.kind in SETTINGS_KINDS]
             moments.append(Moment(outcome.start, path, wording.trend(msgspec.to_builtins(summary(outcome)))))
             latest.append(Contents(outcome.start, settings, tables(outcome)["workloads"]))
             latest = sorted(latest, key=attrgetter("at"))[-2:]

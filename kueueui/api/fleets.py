@@ -12,15 +12,15 @@ from dispatch.analysis.fleets.views import stored_views
 from dispatch.analysis.tables.bindings import binding_working
 from kueueui.api.fields import ANY_OBJECT
 from kueueui.api.ready import ready_run
-from kueueui.api.tables import LISTING_PARAMETERS, listing_response
+from kueueui.api.tables import LISTING_PARAMETERS, json_response, listing_response
 from kueueui.queries.fleets import bindings_listing
 
 
 @extend_schema(responses=ANY_OBJECT)
 @api_view()
-def views(request: Request, pk: int) -> Response:
+def views(request: Request, pk: int) -> HttpResponse:
     """`fleet` (MultiKueue's dispatch), `costs`, `shares` and `karmada`; each is empty where the run has none."""
-    return Response(msgspec.to_builtins(stored_views(ready_run(pk).document)))
+    return json_response(stored_views(ready_run(pk).document))
 
 
 @extend_schema(operation_id="runs_bindings_list", parameters=LISTING_PARAMETERS, responses=ANY_OBJECT)

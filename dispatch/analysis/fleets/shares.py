@@ -7,11 +7,11 @@ that is idle, or used elsewhere in the cohort, is no matter of sharing.
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import itemgetter
 
-from msgspec import Struct
+from msgspec import Raw, Struct, field, json
 
 from dispatch.analysis.metrics.summary import takes_part, wait_of
 from dispatch.analysis.run import Outcome
@@ -41,8 +41,17 @@ class Share(Struct, rename="camel"):
     mean_wait: float  # up to the end of the run, for those that still wait
     preempted: int
     # At each of the ClusterQueue's times, up to the next; only for the LocalQueues that matter most.
-    shares: list[float]
-    entitlements: list[float]
+    # They stay JSON until asked for: a page draws a few of a run's thousands.
+    shares_json: Raw = field(name="shares")
+    entitlements_json: Raw = field(name="entitlements")
+
+    @property
+    def shares(self) -> list[float]:
+        return json.decode(self.shares_json, type=list[float])
+
+    @property
+    def entitlements(self) -> list[float]:
+        return json.decode(self.entitlements_json, type=list[float])
 
 
 class QueueShares(Struct, rename="camel"):
@@ -233,6 +242,10 @@ def _measure(
         max(0.0, round(due - share, 9)),
         sum(wait_of(each, end) for each in team.workloads) / len(team.workloads),
         sum(admission.end == PREEMPTED for each in team.workloads for admission in each.admissions),
-        [round(team.share.area([(a, b)]) / (b - a), 4) for a, b in pairwise(times)],
-        [round(weight * per_weight.area(team.active.spans(a, b)) / (b - a), 4) for a, b in pairwise(times)],
+        _means(times, lambda a, b: team.share.area([(a, b)])),
+        _means(times, lambda a, b: weight * per_weight.area(team.active.spans(a, b))),
     )
+
+
+def _means(times: list[int], area: Callable[[int, int], float]) -> Raw:
+    return Raw(json.encode([round(area(a, b) / (b - a), 4) for a, b in pairwise(times)]))

@@ -1,13 +1,13 @@
 """Stored scenarios, runs and comparisons. Every command imports this, so Polars loads only on use."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from datetime import datetime
 from functools import lru_cache
-from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
@@ -21,6 +21,12 @@ from queues.models import Snapshot
 
 if TYPE_CHECKING:
     import polars as pl
+
+# The blobs of a run that grow with its workloads, bindings or Nodes.
+_LONG = {
+    "result",
+    *(f"table/{name}" for name in ("workloads", "compared", "admissions", "copies", "reasons", "bindings", "domains")),
+}
 
 
 class Mode(models.TextChoices):
@@ -61,7 +67,7 @@ class Run(Job):
     repeats = models.ForeignKey("Inquiry", models.SET_NULL, null=True, related_name="repeated_runs")
 
     def errand(self) -> Hashable:
-        return Comparison.objects.filter(models.Q(column__run=self) | models.Q(column__now_run=self)).first()
+        return Comparison.objects.filter(Q(column__run=self) | Q(column__now_run=self)).first()
 
     def shown_in(self) -> "Column | None":
         """The latest column that has it; None for a snapshot's own run."""
@@ -69,14 +75,15 @@ class Run(Job):
             None if self.baseline else (self.columns.all() | self.now_columns.all()).select_related("comparison").last()
         )
 
-    def table(self, name: str, without: tuple[str, ...] = ()) -> "pl.DataFrame":
-        return _table(self.pk, self.finished_at, name, without)
+    def table(self, name: str) -> "pl.DataFrame":
+        """Raises KeyError for one that it lacks."""
+        return _table(self.pk, self.finished_at, name)
 
     def document(self, name: str, kind: Any = Any) -> Any:
-        return msgspec.json.decode(_documents(self.pk, self.finished_at)[name].content(), type=kind)
+        return msgspec.json.decode(_content(self.pk, self.finished_at, f"document/{name}"), type=kind)
 
     def result_json(self) -> bytes:
-        return self.blobs.get(name="result").content()
+        return _content(self.pk, self.finished_at, "result")
 
 
 class RunBlob(Blob):
@@ -88,17 +95,25 @@ class RunBlob(Blob):
 
 # The finishing time is in the keys because a restored database may give an id to another run.
 @lru_cache(maxsize=64)
-def _table(run: int, finished_at: datetime | None, name: str, without: tuple[str, ...]) -> "pl.DataFrame":
+def _table(run: int, finished_at: datetime | None, name: str) -> "pl.DataFrame":
     import polars as pl
 
-    stored = RunBlob.objects.get(run=run, name=f"table/{name}").content()
-    return pl.scan_parquet(BytesIO(stored)).drop(without, strict=False).collect()
+    return pl.read_parquet(_content(run, finished_at, f"table/{name}"))
+
+
+def _content(run: int, finished_at: datetime | None, name: str) -> bytes:
+    blobs = _by_name(RunBlob.objects.filter(run=run, name=name)) if name in _LONG else _short_blobs(run, finished_at)
+    return blobs[name].content()
 
 
 @lru_cache(maxsize=64)
-def _documents(run: int, finished_at: datetime | None) -> dict[str, RunBlob]:
-    blobs = RunBlob.objects.filter(run=run, name__startswith="document/")
-    return {each.name.removeprefix("document/"): each for each in blobs}
+def _short_blobs(run: int, finished_at: datetime | None) -> dict[str, RunBlob]:
+    """A page reads a dozen, and a query for each would cost more than they do."""
+    return _by_name(RunBlob.objects.filter(run=run).exclude(name__in=_LONG))
+
+
+def _by_name(blobs: Iterable[RunBlob]) -> dict[str, RunBlob]:
+    return {each.name: each for each in blobs}
 
 
 class Comparison(models.Model):

@@ -1,7 +1,7 @@
 """A stored comparison as a `Review`. Its runs never change, so each process keeps the last few."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import msgspec
 
@@ -13,12 +13,6 @@ from dispatch.analysis.metrics.summary import Summary
 from dispatch.comparisons import repeat_over_seeds
 from dispatch.models import Column, Comparison, Inquiry, Mode, Run
 from queues.jobs import State
-
-# Columns of `workloads` that are two thirds of the time to read it.
-_NEVER_COMPARED = (
-    *("uid", "job_kind", "job", "pod_names", "priority_class", "queue_time"),
-    *("recorded_state", "eligible", "kueue_message", "runtime_source"),
-)
 
 
 def repeats_of(comparison: Comparison) -> list[Inquiry]:
@@ -55,7 +49,6 @@ def _side(column: Column, run: Run, answered: frozenset[int]) -> Side:
     assert run.state == State.READY
     repeats = msgspec.convert(run.repeats.answer, list[Summary]) if run.repeats_id in answered and run.repeats else []
     figures = msgspec.convert(run.summary, Summary)
-    table = partial(run.table, without=_NEVER_COMPARED)
     return Side(
-        column.position, column.name, figures, run.document("about"), table, repeats, stored_views(run.document)
+        column.position, column.name, figures, run.document("about"), run.table, repeats, stored_views(run.document)
     )

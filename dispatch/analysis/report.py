@@ -16,7 +16,7 @@ from dispatch.analysis.livelock import describe_loop
 from dispatch.analysis.metrics.summary import preferred_workers, summary
 from dispatch.analysis.result import result_json
 from dispatch.analysis.run import Outcome, collector_paused
-from dispatch.analysis.tables import bindings, flavors, history, queues
+from dispatch.analysis.tables import bindings, extracts, flavors, history, queues
 from dispatch.scenarios.proposals import Deployable, nearest_deployable
 
 
@@ -39,12 +39,14 @@ def build_report(outcome: Outcome, progress: Callable[[float], None] = lambda _:
             documents["findings"] = findings(outcome)
         progress(0.3)
         tables = history.tables(outcome) | queues.tables(outcome) | flavors.tables(outcome)
+        figures = summary(outcome)
+        tables |= extracts.tables(tables.__getitem__, figures)
         progress(0.7)
         both = stages(outcome)
         documents |= msgspec.structs.asdict(views_of(outcome, both))
         tables |= bindings.tables(outcome, both)
         encoded = {name: msgspec.json.encode(document) for name, document in documents.items()}
-        return Report(msgspec.to_builtins(summary(outcome)), result_json(outcome), encoded, tables)
+        return Report(msgspec.to_builtins(figures), result_json(outcome), encoded, tables)
 
 
 def deployable(outcome: Outcome) -> Deployable:

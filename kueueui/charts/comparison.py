@@ -9,11 +9,12 @@ from dispatch.analysis.comparing.groups import extremes
 from dispatch.analysis.comparing.phase import Phase
 from dispatch.analysis.comparing.sides import KEY, Side
 from dispatch.analysis.tables import series
+from dispatch.analysis.tables.extracts import POINTS
 from dispatch.words import units
 from kueueui.charts.axes import coordinates, nth, row_axis, scale, time_axis, time_unit
 from kueueui.charts.theme import NEUTRAL, Figure, colors, figure, label, rows_height, scenario_color, short
 
-MOST_FLAVORS, MOST_WORKLOADS, MOST_GROUPS, POINTS = 4, 14, 10, 160
+MOST_FLAVORS, MOST_WORKLOADS, MOST_GROUPS = 4, 14, 10
 # Runs often coincide, and must still be told apart, with or without colour.
 _DASHES = ("solid", "solid", "dash", "dot", "dashdot", "longdash", "solid", "dash", "dot")
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star", "triangle-down", "pentagon")
@@ -55,7 +56,7 @@ def use_by_flavor(phase: Phase) -> Figure | None:
     """A column for each run and a row for each of the busiest flavors, under a dotted line for its quota."""
     sides, resource = _sound(phase), phase.resource
     end = max((side.summary.end for side in sides), default=0)
-    uses = [series.use_over_time(side.table, resource, side.summary.end, points=POINTS) for side in sides]
+    uses = [side.use(resource) for side in sides]
     if not end or not any(use.height for use in uses):
         return None
     busiest = pl.concat(uses).group_by("key").agg(pl.col("value").mean()).sort("value", "key", descending=True)
@@ -96,7 +97,7 @@ def backlog(phase: Phase) -> Figure | None:
     if not (end := max((side.summary.end for side in sides), default=0)):
         return None
     seconds, xaxis = time_axis(end)
-    traces = [_line(s, **coordinates(series.backlog(s.table, s.summary.end, points=POINTS), seconds)) for s in sides]
+    traces = [_line(side, **coordinates(side.extract("backlog"), seconds)) for side in sides]
     yaxis = {"title": {"text": "workloads waiting"}, "rangemode": "tozero"}
     return figure(traces, **_overlaid(traces), xaxis=xaxis, yaxis=yaxis, **_arrivals_mark(phase, seconds))
 

@@ -3,12 +3,13 @@ import weakref
 
 import pytest
 
-from dispatch import runs, snapshots, tasks
+from dispatch import models, reviews, runs, snapshots, tasks
 from dispatch.analysis import run, tables
 from dispatch.analysis.metrics.summary import summary
 from dispatch.analysis.report import build_report
+from dispatch.analysis.tables import extracts
 from queues import store
-from tests.builders import dump_of, flat, job, outcome_of, queue
+from tests.builders import dump_of, edits, flat, job, outcome_of, queue
 from tests.support.work import compare, import_snapshot, run_queued, upload
 
 CLUSTER = flat([queue("a", 2, strict=True), job("a/on", 1), job("a/head", 2, at=1), job("a/behind", 1, at=2)])
@@ -38,6 +39,23 @@ def test_a_large_snapshot_opens_before_its_forecast(just_imported, operator):
     run_queued()
     assert snapshots.baseline(just_imported, "forecast").summary["finished"] == 3
     assert "is still running" not in operator.get(f"{home}findings/").text
+
+
+@pytest.mark.parametrize("mode", ["now", "forecast"])
+def test_a_comparison_reads_the_same_from_stored_extracts_as_from_the_full_tables(db, operator, monkeypatch, mode):
+    def shown():
+        for cached in (reviews._review, models._table, models._short_blobs):
+            cached.cache_clear()
+        return operator.get(f"/api/comparisons/{comparison.pk}/report/").text
+
+    monkeypatch.setattr(extracts, "FEWEST_STORED", 0)
+    held = edits({"hold": {"workloads": {"names": ["head"]}}})
+    comparison = compare(import_snapshot(CLUSTER), {"Loose": queue("a", 2), "Held": held}, mode)
+    from_extracts = shown()
+    assert "holds head" in from_extracts
+    # As 0.1.0 stored its runs.
+    assert models.RunBlob.objects.filter(name__in=["table/compared", "table/use", "table/backlog"]).delete()[0]
+    assert shown() == from_extracts
 
 
 def test_analysing_again_stops_the_earlier_forecast(just_imported):

@@ -29,7 +29,7 @@ def changes(baseline: Side, side: Side) -> pl.DataFrame:
     delay = (start - pl.col("created")) - (before - pl.col("created_before"))
     preempted = pl.col("preemptions") - pl.col("preemptions_before")
     clock_held = side.summary.mode == "now"
-    deactivated = side.table("workloads").filter(state=INACTIVE).select(pl.struct(KEY)).to_series().implode()
+    deactivated = side.compared.filter(state=INACTIVE).select(pl.struct(KEY)).to_series().implode()
     rules = [
         (state.is_null() & pl.struct(KEY).is_in(deactivated), HELD),
         (state.is_null(), REMOVED),

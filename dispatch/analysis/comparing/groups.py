@@ -36,7 +36,6 @@ def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.Dat
     """
     resource = sides[0].summary.resource or ""
     wait = pl.when("stranded").then(float("inf")).otherwise("wait")
-    rank = (pl.len() * 95 + 99) // 100 - 1
     keys, naming = _GROUPERS[grouping](rows, resource)
     totals = (
         rows.group_by(*keys, "position")
@@ -47,7 +46,7 @@ def by_group(sides: Sequence[Side], rows: pl.DataFrame, grouping: str) -> pl.Dat
             never_started=pl.col("stranded").sum(),
             preemptions=pl.col("preemptions").sum(),
             mean_wait=wait.mean(),
-            p95_wait=wait.sort().get(rank),
+            p95_wait=wait.quantile(0.95, "equiprobable"),  # the nearest rank
             mean_wait_of_started=pl.when(~pl.col("stranded")).then("wait").mean(),
             still_stranded=(pl.col("stranded") & pl.col("stranded_before")).sum(),
         )

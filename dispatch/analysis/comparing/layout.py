@@ -47,7 +47,7 @@ class GroupCell(NamedTuple):
 def use_now(phase: Phase) -> Iterator[tuple[str, list[Use]]]:
     """By flavor, those that differ most between the runs first."""
     quotas = [series.capacity(side.table, phase.resource) for side in phase.sides]
-    uses = [dict(series.use_over_time(s.table, phase.resource, 0).select("key", "value").rows()) for s in phase.sides]
+    uses = [dict(side.use(phase.resource).select("key", "value").rows()) for side in phase.sides]
     amounts = {flavor: [use.get(flavor, 0) for use in uses] for each in (*quotas, *uses) for flavor in each}
     ranked = sorted(amounts, key=lambda flavor: (min(amounts[flavor]) - max(amounts[flavor]), flavor))
     for flavor in sorted(ranked[:MOST_FLAVORS]):

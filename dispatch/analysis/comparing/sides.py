@@ -7,12 +7,13 @@ from statistics import median_low
 from typing import Any
 
 import polars as pl
+from msgspec.structs import replace
 
 from dispatch.analysis.comparing.seeds import met_chance
 from dispatch.analysis.fleets.views import Views
 from dispatch.analysis.metrics.measures import Measure
 from dispatch.analysis.metrics.summary import Summary
-from dispatch.analysis.tables import Tables
+from dispatch.analysis.tables import Tables, extracts
 
 KEY = ["cluster", "namespace", "name"]
 
@@ -63,10 +64,23 @@ class Side:
         values = [value for each in self.seeds if (value := measure.of(each)) is not None]
         return (min(values), max(values)) if values else None
 
+    def extract(self, name: str) -> pl.DataFrame:
+        return extracts.extract(name, self.table, self.summary)
+
+    def use(self, resource: str) -> pl.DataFrame:
+        """A series by flavor. The baseline's scarce resource may not be its own."""
+        if resource == self.summary.resource:
+            return self.extract("use")
+        return extracts.use(self.table, replace(self.summary, resource=resource))
+
+    @cached_property
+    def compared(self) -> pl.DataFrame:
+        return self.extract("compared")
+
     @cached_property
     def workloads(self) -> pl.DataFrame:
         """Those that a scenario could affect. One starves if it waits out the assumed arrivals while they pass it."""
-        rows, until = self.table("workloads").filter("takes_part"), self.about["arrivalsEnd"]
+        rows, until = self.compared.filter("takes_part"), self.about["arrivalsEnd"]
         if until is None or self.summary.mode == "now":
             return rows.with_columns(starved=False)
         start, assumed = pl.col("last_start"), pl.col("assumed")

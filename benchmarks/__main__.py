@@ -2,7 +2,7 @@
 
 The aims: a page or API call in 200 ms of server time, with no more queries on a larger input; charts drawn within 1 s
 from under 1 MB; a command on a capture in 1 s; and at ten times the size, at most twelve times the time and memory.
-Each view is first asked for with the server's caches emptied, and is judged by its slowest answer.
+An address is first viewed with the server's caches emptied, and is judged by its P95 and by its slowest answer.
 """
 
 import argparse
@@ -54,7 +54,7 @@ def time_one_size(workloads: int, asked: argparse.Namespace, measures: list[gaps
         chromium = None if asked.no_browser else stack.enter_context(browser.signed_in(server, asked.limit))
         inputs = Generated(folder, workloads, asked.seed) if workloads else Capture(folder)
         options = {"size": workloads, "repeats": asked.repeats, "limit": asked.limit, "clock": asked.clock}
-        bench = Bench(server, chromium, inputs, record, hopeless=hopeless, **options)
+        bench = Bench(server, chromium, inputs, record, views=asked.views, hopeless=hopeless, **options)
         for step in STEPS:
             if asked.only.search(" ".join(name_of(step))):
                 bench.run(step)
@@ -68,7 +68,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sizes", nargs="+", type=size, default=[0, 10_000, 100_000], help="capture 10000 100000")
     parser.add_argument("--only", type=re.compile, default="", metavar="PATTERN", help="such as '^page .*workloads'")
-    parser.add_argument("--repeats", type=int, default=3, help="views after the first, and runs of a quick command")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of a quick command")
+    parser.add_argument("--views", type=int, default=20, help="of each address (default: 20)")
     parser.add_argument("--limit", type=float, default=60, metavar="SECONDS", help="for each measure (default: 60)")
     parser.add_argument("--clock", choices=["wall", "cpu"], default="wall", help="cpu suits a busy machine")
     parser.add_argument("--no-browser", action="store_true")

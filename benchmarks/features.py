@@ -109,7 +109,7 @@ WHY_AND_WHEN: list[Step] = [
     Work("fixes", f"/api{S}/fixes/", {"workload": "{waiting}"}, gives="fixes"),
     *page(f"{S}/fixes/{WORKLOAD}", "/progress/inquiry/{fixes}/", after="fixes"),
     *api("/fixes/{fixes}/"),
-    Start("/advice/{fixes}/try/"),
+    Start("/advice/{fixes}/try/", {"number": "1"}),
     Command("explain {cluster_path} --workload {waiting}"),
     Work("start times", f"/api{S}/forecast/", gives="starts"),
     *page(*listed(f"{S}/forecast/"), f"{S}/forecast/of/{WORKLOAD}", after="starts"),

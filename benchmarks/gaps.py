@@ -15,9 +15,9 @@ class Measure:
     interface: str  # page, api, browser, command, or work for the server's workers
     name: str
     size: int  # in workloads; 0 is the capture
-    wall: float | None = None  # of a view, the slowest: with so few, no less than their P95
+    wall: float | None = None  # of a view, the slowest, which is mostly the first
     cpu: float | None = None
-    warm: float | None = None  # the median view after the first
+    p95: float | None = None  # of all its views
     mib: float | None = None
     queries: int | None = None  # of the first view
     chart_bytes: int | None = None
@@ -54,7 +54,9 @@ def _aims(measure: Measure, smaller: Measure | None, clock: str) -> Iterator[tup
     seconds = measure.seconds(clock)
     aim = {"page": SERVER_SECONDS, "api": SERVER_SECONDS, "browser": BROWSER_SECONDS}.get(measure.interface)
     if aim := aim or (measure.interface == "command" and not measure.size and COMMAND_SECONDS):
-        yield "time", seconds, aim, " s"
+        yield "slowest view" if measure.p95 else "time", seconds, aim, " s"
+        if measure.p95:
+            yield "P95", measure.p95, aim, " s"
     if measure.chart_bytes:
         yield "chart data", measure.chart_bytes / 1e6, CHART_MB, " MB"
     if smaller and not smaller.over_limit:

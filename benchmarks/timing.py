@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from http.client import HTTPConnection
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -65,6 +66,7 @@ class Bench:
         record: Callable[[Measure], None],
         *,
         size: int,
+        views: int,
         repeats: int,
         limit: float,
         clock: str,
@@ -72,6 +74,7 @@ class Bench:
     ) -> None:
         self.server, self.browser, self.inputs, self.record = server, browser, inputs, record
         self.size, self.repeats, self.limit, self.clock, self.hopeless = size, repeats, limit, clock, hopeless
+        self.views = views
         self.known: set[tuple[str, int, str]] = set()
         self.blanks: dict[str, Any] = {}
         self.done: set[tuple[str, str]] = set()
@@ -150,13 +153,11 @@ class Bench:
     def view(self, step: View, measure: Measure) -> None:
         address, body = self.fill(step.address), self.fill(step.body)
         self.request("/meter/forget/")
-        answers = [self.request(address, body) for _ in range(1 if isinstance(step, Start) else 1 + self.repeats)]
+        answers = [self.request(address, body) for _ in range(1 if isinstance(step, Start) else self.views)]
         measure.wall, measure.cpu = max(each.wall for each in answers), max(each.cpu for each in answers)
-        measure.warm = statistics.median(each.wall for each in answers[1:]) if answers[1:] else None
-        measure.queries, measure.mib = (
-            answers[0].queries,
-            Usage(self.server.process.pid).mib,
-        )
+        if answers[1:]:
+            measure.p95 = sorted(getattr(each, self.clock) for each in answers)[ceil(0.95 * len(answers)) - 1]
+        measure.queries, measure.mib = answers[0].queries, Usage(self.server.process.pid).mib
         if isinstance(step, Start):
             self.stop_work()
         elif self.browser and b" data-chart>" in answers[0].body and "?" not in address and "report" not in address:

@@ -33,7 +33,7 @@ def test_every_command_is_timed_or_left_out_on_purpose():
 
 
 def test_every_step_gives_a_figure_on_the_capture(tmp_path):
-    options = ["--sizes", "capture", "--repeats", "0", "--no-browser", "--json", tmp_path / "figures.json"]
+    options = ["--sizes", "capture", "--views=1", "--repeats=1", "--no-browser", "--json", tmp_path / "figures.json"]
     done = subprocess.run([sys.executable, "-m", "benchmarks", *options], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout or done.stderr
     measures = json.loads((tmp_path / "figures.json").read_text())["measures"]
@@ -50,7 +50,7 @@ def test_a_seed_gives_the_same_dump_and_another_gives_another(tmp_path):
 def test_gaps_come_worst_first_and_a_time_over_the_limit_counts():
     measures = [
         Measure("page", "list", 1000, wall=0.1, queries=4),
-        Measure("page", "list", 10_000, wall=0.3, queries=8),
+        Measure("page", "list", 10_000, wall=0.3, p95=0.25, queries=8),
         Measure("work", "search", 1000, wall=1, mib=100),
         Measure("work", "search", 10_000, wall=60, over_limit=True),
         Measure("command", "simulate", 0, wall=0.9),
@@ -59,5 +59,6 @@ def test_gaps_come_worst_first_and_a_time_over_the_limit_counts():
     assert [each.what for each in gaps(measures, "wall") if each.ratio > 1] == [
         "time grows over 60×, aim 12×",
         "queries 8, aim 4",
-        "time 0.3 s, aim 0.2 s",
+        "slowest view 0.3 s, aim 0.2 s",
+        "P95 0.25 s, aim 0.2 s",
     ]

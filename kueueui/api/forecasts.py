@@ -23,7 +23,7 @@ from kueueui.api.errors import Conflict
 from kueueui.api.fields import ANY_OBJECT, validated
 from kueueui.api.ready import ready_snapshot
 from kueueui.api.snapshots import SnapshotSerializer
-from kueueui.api.tables import LISTING_PARAMETERS, listing_response
+from kueueui.api.tables import LISTING_PARAMETERS, json_response, listing_response
 from kueueui.queries.forecasts import Changes, note, starts_listing, trend_points
 from queues.models import Snapshot
 
@@ -45,8 +45,8 @@ def _standing(request: Request, snapshot: Snapshot) -> dict[str, Any]:
         "error": inquiry.error or None,
         "progress": inquiry.progress,
         "url": request.build_absolute_uri(reverse("forecast", args=[snapshot.pk])),
-        "forecast": msgspec.to_builtins(forecast),
-        "hindsight": msgspec.to_builtins(forecast and hindsight_of(snapshot, forecast)),
+        "forecast": forecast,
+        "hindsight": forecast and hindsight_of(snapshot, forecast),
     }
 
 
@@ -60,23 +60,23 @@ def _ready_forecast(snapshot: Snapshot) -> Forecast:
 @extend_schema(methods=["GET"], responses=ANY_OBJECT)
 @extend_schema(methods=["POST"], request=None, responses={202: OpenApiTypes.OBJECT})
 @api_view(["GET", "POST"])
-def forecast(request: Request, pk: int) -> Response:
+def forecast(request: Request, pk: int) -> HttpResponse:
     """When each waiting workload will start. POST, then poll until `state` is `ready` or `failed`."""
     snapshot = ready_snapshot(pk)
     if request.method != "POST":
-        return Response(_standing(request, snapshot))
+        return json_response(_standing(request, snapshot))
     request_forecast(snapshot, created_by=request.user.get_username())
-    return Response(_standing(request, snapshot), status.HTTP_202_ACCEPTED)
+    return json_response(_standing(request, snapshot), status.HTTP_202_ACCEPTED)
 
 
 @extend_schema(request=None, responses=ANY_OBJECT)
 @api_view(["POST"])
-def cancel(request: Request, pk: int) -> Response:
+def cancel(request: Request, pk: int) -> HttpResponse:
     """Stop the forecast. One that is ready stays."""
     snapshot = ready_snapshot(pk)
     if inquiry := find_forecast(snapshot):
         cancel_inquiry(inquiry)
-    return Response(_standing(request, snapshot))
+    return json_response(_standing(request, snapshot))
 
 
 @extend_schema(operation_id="snapshots_forecast_starts_list", parameters=LISTING_PARAMETERS, responses=ANY_OBJECT)

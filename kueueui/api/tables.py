@@ -17,9 +17,9 @@ LISTING_PARAMETERS = [
 ]
 
 
-def json_response(value: object) -> HttpResponse:
+def json_response(value: object, status: int = 200) -> HttpResponse:
     """msgspec writes an infinite figure as null, where DRF's encoder would refuse it."""
-    return HttpResponse(msgspec.json.encode(value), content_type="application/json")
+    return HttpResponse(msgspec.json.encode(value), content_type="application/json", status=status)
 
 
 def listing_response(request: Request, listing: Listing, name: str) -> HttpResponse:

@@ -21,6 +21,9 @@ from django.utils.http import content_disposition_header
 MOST_CHOICES = 60
 _ROW = "_row"
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
+_TEXT = pl.col(pl.String)
+# Empty, or with an ASCII digit or letter first. Comparing is several times quicker than any pattern.
+_STARTS_PLAINLY = (_TEXT == "") | ((_TEXT >= "0") & (_TEXT < ":")) | ((_TEXT >= "A") & (_TEXT < "{"))
 
 
 class Filter(NamedTuple):
@@ -128,7 +131,7 @@ def csv_response(table: pl.DataFrame, name: str) -> HttpResponse:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     flat = table.with_columns(pl.col(pl.List(pl.String)).list.join(" "))
     # Looking is several times quicker than replacing, and few columns need it.
-    risky = [each.name for each in flat.select(pl.col(pl.String).str.contains(_FORMULA).any()) if each.item()]
+    risky = [each.name for each in flat.select((~_STARTS_PLAINLY).any()) if each.item()]
     flat.with_columns(pl.col(risky).str.replace(_FORMULA, "'$1")).write_csv(text := BytesIO())
     disposition = content_disposition_header(as_attachment=True, filename=f"{name}.csv")
     return HttpResponse(text.getvalue(), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})

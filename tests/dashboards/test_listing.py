@@ -1,6 +1,8 @@
 """Lists are in the right order on every page, and cost the same queries whatever their length."""
 
+import csv
 import random
+from io import StringIO
 
 import polars as pl
 import pytest
@@ -10,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from kueueui.links import Links
-from kueueui.queries.listing import Listing
+from kueueui.queries.listing import Listing, csv_response
 from queues.models import Snapshot
 from tests.builders import flat, job, queue, running
 from tests.support.work import import_snapshot
@@ -49,3 +51,12 @@ def test_queries_do_not_grow_with_the_snapshot(operator):
         return counts
 
     assert queries(3) == queries(70)
+
+
+def test_only_text_that_a_spreadsheet_would_run_gets_an_apostrophe():
+    risky = [*(f"{sign}1" for sign in "=+-@＝＋－＠\t\r\n"), " =1", "\N{NO-BREAK SPACE}@a"]
+    harmless = ["", "0", "9=", "A", "z-", "_a", " a", "é", "{", ":"]
+    # A column for each, since a column is looked at as a whole.
+    table = pl.DataFrame({str(place): ["plain", text] for place, text in enumerate(risky + harmless)})
+    *_, written = csv.reader(StringIO(csv_response(table, "all").text, newline=""))
+    assert written == [*(f"'{text}" for text in risky), *harmless]

@@ -1,3 +1,4 @@
+import ctypes
 import gc
 import socket
 import threading
@@ -18,6 +19,7 @@ from queues.manifests import limits
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 FORM_OVERHEAD_BYTES = 16 * 2**20
+M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class Command(DatabaseCommand):
@@ -30,6 +32,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--no-link", action="store_true", help="keep the owner's sign-in link out of the log")
 
     def handle(self, *, host: str, port: int, no_worker: bool, no_link: bool, **_: Any) -> None:
+        share_one_heap()
         listener = listen(host, port)
         shown_host = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         url = settings.PUBLIC_URL or f"http://{shown_host}:{listener.getsockname()[1]}"
@@ -64,6 +67,12 @@ class Command(DatabaseCommand):
                 self.stdout.write(f"Sign in with this link, which works once, within {minutes} minutes:\n\n{link}\n\n")
             self.stdout.flush()
             supervisor.run_until_stopped()
+
+
+def share_one_heap() -> None:
+    """glibc would give each web thread a heap of its own, and keep in each the room of its largest answer."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_ARENA_MAX, 1)
 
 
 def listen(host: str, port: int) -> socket.socket:

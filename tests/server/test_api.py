@@ -1,5 +1,6 @@
 import pytest
 from django.test import Client
+from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
 from dispatch.models import Comparison
@@ -110,8 +111,9 @@ def test_a_session_needs_the_csrf_token_to_write(operator):
     assert strict.post("/api/snapshots/", multipart(cluster())).status_code == 403
 
 
-def test_the_schema_is_valid_and_has_the_fixed_calls(operator, capsys):
+def test_the_schema_is_valid_and_has_the_fixed_calls(operator):
+    GENERATOR_STATS.reset()
     schema = operator.get("/api/schema/", headers={"Accept": "application/json"}).json()
     validate_schema(schema)
     assert {"/api/snapshots/", "/api/comparisons/{id}/", "/api/runs/{id}/result/"} <= set(schema["paths"])
-    assert "Warning" not in capsys.readouterr().err
+    assert not GENERATOR_STATS, "the generator's warnings and errors are on stderr"

@@ -51,11 +51,12 @@ def ends_once(server, path):
 
 
 def kill_workers(server, *, slots_only=False):
-    parents = processes()
-    for pid in descendants(server.process.pid):
-        # The rest of a worker's family ends with it.
-        if (parents[pid] != server.process.pid) == slots_only:
-            os.kill(pid, signal.SIGKILL)
+    parents, root = processes(), server.process.pid
+    # The rest of a worker's family ends with it.
+    victims = [pid for pid in descendants(root) if (parents[pid] != root) == slots_only]
+    assert victims, "there is nothing to kill"
+    for pid in victims:
+        os.kill(pid, signal.SIGKILL)
 
 
 def test_every_slot_killed_while_idle(stack):

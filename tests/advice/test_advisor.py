@@ -35,11 +35,13 @@ def test_only_what_may_change_does():
     assert not advice_for("p95-wait<=5m", *LOPSIDED, levers=("strategy", "preemption")).options
 
 
-def test_no_option_strands_a_workload_even_one_that_the_search_did_not_see():
-    parts = (*LOPSIDED, job("calm/late", 7, at=11_900))
-    for option in advice_for("p95-wait<=5m", *parts, levers=("quotas",)).options:
-        assert replay(*parts, scenario=option.manifests)["late"].state == "finished"
-    assert advice_for("p95-wait<=5m", *parts, levers=("quotas",)).runs > 3
+@pytest.mark.parametrize(("gpus", "states"), [(4, ["finished"]), (5, [])])
+def test_no_option_strands_a_workload_even_one_that_the_search_did_not_see(gpus, states):
+    """The best move leaves `calm` 4 GPUs, so it is offered only if the late workload fits in those."""
+    parts = (*LOPSIDED, job("calm/late", gpus, at=11_900))
+    advice = advice_for("p95-wait<=5m", *parts, levers=("quotas",))
+    assert advice.runs > 3
+    assert [replay(*parts, scenario=option.manifests)["late"].state for option in advice.options] == states
 
 
 def test_the_extra_quota_is_the_least_that_meets_the_goal():

@@ -2,9 +2,19 @@ from collections import Counter
 
 import pytest
 
-from dispatch.analysis import run
 from dispatch.analysis.metrics.summary import summary
-from tests.builders import Result, configuration, dump_of, job, kube, manager, outcome_of, queue, replay, simulate
+from tests.builders import (
+    Result,
+    configuration,
+    edits,
+    job,
+    kube,
+    manager,
+    outcome_of,
+    queue,
+    replay,
+    simulate,
+)
 from tests.fleets.fleet import BY_WEIGHT, connection, incremental, jobs, offered, over_time, ranked, worker, workers
 
 ABC = manager("team", ["a", "b", "c"])
@@ -59,10 +69,8 @@ def test_rounds_are_counted_while_another_check_holds_back_the_copies():
     checks = {"admissionChecks": [{"name": "dispatch"}, {"name": "budget"}]}
     budget = kube("AdmissionCheck", "budget", spec={"controllerName": "example.com/budget"})
     parts = ABC, incremental(), budget, queue("team", 9, admissionChecksStrategy=checks), jobs(2, runtime=9000)
-    outcome = run.prepare(dump_of(*parts, workers=workers(a=0, b=1, c=1)), [], run.RunOptions(mode="replay"))
-    object.__setattr__(outcome.simulation.settings, "check_delay", 400)
-    outcome.simulation.run()
-    assert where(Result(outcome)) == [(400, "b"), (600, "c")]
+    result = replay(*parts, workers=workers(a=0, b=1, c=1), scenario=edits(delays={"admissionChecks": "400s"}))
+    assert where(result) == [(400, "b"), (600, "c")]
 
 
 def test_ordered_spills_after_each_timeout():

@@ -15,6 +15,7 @@ from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
+import psutil
 import psycopg
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
@@ -41,8 +42,8 @@ def free_port():
 
 def processes():
     """{pid: parent} of every live process."""
-    table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)
-    return {int(pid): int(parent) for pid, parent, state in map(str.split, table.splitlines()) if state[0] != "Z"}
+    table = [each.info for each in psutil.process_iter(["pid", "ppid", "status"])]
+    return {each["pid"]: each["ppid"] for each in table if each["status"] != psutil.STATUS_ZOMBIE}
 
 
 def descendants(pid):

@@ -159,7 +159,7 @@ def outcome_of(*parts, workers=None, scenario=(), mode="now", at=None, **options
 
 
 class Result(dict):
-    """The contract's result: workloads by name, and the top-level fields as attributes."""
+    """The result JSON: workloads by name, and the top-level fields as attributes."""
 
     def __init__(self, outcome):
         self.raw = json.loads(result_json(outcome))

@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from types import SimpleNamespace
 
 from dispatch.analysis import run
@@ -12,6 +13,7 @@ API = "kueue.x-k8s.io/v1beta2"
 GPU = "nvidia.com/gpu"
 POOL = "example.com/pool"
 EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
+DATA = Path(__file__).parent / "data"
 
 
 def when(seconds):
@@ -137,6 +139,11 @@ def manager(name, workers, gpus=1000, annotations=None):
         *kube("MultiKueueConfig", "fleet", meta={"annotations": annotations or {}}, spec={"clusters": workers}),
         *(each for worker in names for each in kube("MultiKueueCluster", worker, spec={})),
     ]
+
+
+def preemption_loop():
+    """A cluster whose replay preempts in a circle. Each call gives a copy that may be changed."""
+    return json.loads((DATA / "preemption-loop.json").read_text())["items"]
 
 
 def flat(parts):

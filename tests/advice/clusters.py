@@ -1,18 +1,15 @@
 """Small clusters with one fault each, and ways to ask about them."""
 
-import json
-from pathlib import Path
-
 from dispatch.analysis.advisor.question import WhatToChange
 from dispatch.analysis.findings import diagnose
 from dispatch.analysis.fixes.question import HowToAdmit
 from dispatch.analysis.questions import answer
 from dispatch.analysis.run import RunOptions
 from queues.manifests.reading import from_documents
-from tests.builders import dump_of, flat, flavor, job, kube, node, queue, running
+from tests.builders import dump_of, flat, flavor, job, kube, node, preemption_loop, queue, running
 
 RACK, HALL = "example.com/rack", "example.com/hall"
-LOOP = json.loads((Path(__file__).parents[1] / "data/preemption-loop.json").read_text())["items"]
+LOOP = preemption_loop()
 
 BLOCKED = (
     queue("a", {"small": 8, "large": 40}, strict=True),

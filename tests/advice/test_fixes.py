@@ -2,7 +2,6 @@
 
 import json
 from copy import deepcopy
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -16,7 +15,7 @@ from dispatch.scenarios.edits import quotas_of
 from queues.manifests.errors import InputError
 from queues.manifests.reading import from_documents, read_paths
 from tests.advice.clusters import BLOCKED, RACK, fixes_for, racked, racks
-from tests.builders import GPU, Result, flavor, job, kube, manager, node, pod_set, queue, running, simulate
+from tests.builders import DATA, GPU, Result, flavor, job, kube, manager, node, pod_set, queue, running, simulate
 
 FULL = (queue("a", 8), running("a/first", 8), job("a/next", 4, at=1))
 LIMITS = {"limits": [{"type": "Pod", "max": {GPU: 2}}]}
@@ -176,7 +175,7 @@ def test_added_quota_is_the_least_that_works(seed):
 
 @pytest.mark.parametrize("capture", ["teams", "topology", "fair-sharing"])
 def test_every_waiting_workload_of_a_real_dump_has_a_fix_that_works(capture):
-    dump = read_paths([Path(__file__).parents[1] / f"data/{capture}.yaml.gz"])
+    dump = read_paths([DATA / f"{capture}.yaml.gz"])
     waiting = [each for _, each in run(dump, [], RunOptions()).workloads() if each.state == "pending"]
     assert waiting
     for workload in waiting:

@@ -2,14 +2,13 @@
 
 import json
 from io import StringIO
-from pathlib import Path
 
 from django.core.management import call_command
 
-from tests.builders import configuration, files_of, flat, job, manager, queue, running
+from tests.builders import configuration, files_of, flat, job, manager, preemption_loop, queue, running
 
 ORDERED = configuration(multiKueue={"dispatcherName": "kueueui/ordered"})
-LOOP = json.loads((Path(__file__).parents[1] / "data/preemption-loop.json").read_text())["items"]
+LOOP = preemption_loop()
 
 
 def blocked(runtime=600):

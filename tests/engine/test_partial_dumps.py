@@ -1,7 +1,5 @@
 """Real dumps, whole and with a kind taken out as a restricted role would."""
 
-from pathlib import Path
-
 import pytest
 
 from dispatch.analysis.fidelity.agreement import agreement
@@ -9,9 +7,8 @@ from dispatch.analysis.fidelity.caveats import caveats
 from dispatch.analysis.run import RunOptions, simulate
 from queues.manifests.reading import from_documents, read_paths
 from tests import builders
-from tests.builders import condition, configuration, job, kube, outcome_of, queue, running
+from tests.builders import DATA, condition, configuration, job, kube, outcome_of, queue, running
 
-DATA = Path(__file__).parent.parent / "data"
 CAPTURES = ["teams", "topology", "admission-check", "fair-sharing", "admission-fair-sharing"]
 
 

@@ -3,13 +3,10 @@
 import gzip
 import json
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
-from tests.builders import EPOCH, kube, replay, simulate
-
-DATA = Path(__file__).parent.parent / "data"
+from tests.builders import DATA, EPOCH, kube, preemption_loop, replay, simulate
 
 
 def cases(name):
@@ -43,14 +40,14 @@ def test_the_division_is_karmadas(case):
 
 
 def test_a_preemption_loop_is_stopped_and_explained():
-    loop = replay(json.loads((DATA / "preemption-loop.json").read_text())["items"]).livelock
+    loop = replay(preemption_loop()).livelock
     assert len(loop["workloads"]) >= 2
     assert all(name in loop["message"] for name in loop["workloads"])
     assert any("preemption." in setting for setting in loop["settings"])
 
 
 def test_a_loop_is_found_when_a_check_delay_stretches_it_over_time():
-    objects = json.loads((DATA / "preemption-loop.json").read_text())["items"]
+    objects = preemption_loop()
     for each in objects:
         if each["kind"] == "ClusterQueue":
             each["spec"]["admissionChecksStrategy"] = {"admissionChecks": [{"name": "slow"}]}

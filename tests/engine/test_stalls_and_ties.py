@@ -1,7 +1,5 @@
 """Cycles that lead nowhere, and outcomes that a real cluster leaves to chance."""
 
-import json
-
 import pytest
 
 from dispatch.analysis import run
@@ -16,11 +14,11 @@ from tests.builders import (
     kube,
     outcome_of,
     pod_set,
+    preemption_loop,
     queue,
     replay,
     running,
 )
-from tests.engine.test_recorded_answers import DATA
 
 
 @pytest.mark.parametrize(("arrivals", "flavor"), [(0, "y"), (1, "x"), (2, "z"), (3, "y")])
@@ -56,7 +54,7 @@ def test_a_victim_from_one_of_two_cohorts_with_equal_shares_is_a_tie(right, is_t
 
 
 def test_a_loop_is_not_blamed_on_a_workload_that_was_preempted_once_meanwhile():
-    objects = json.loads((DATA / "preemption-loop.json").read_text())["items"]
+    objects = preemption_loop()
     alone = replay(objects)
     (name,) = {each["spec"]["cohortName"] for each in objects if each["kind"] == "ClusterQueue"}
     apart = queue("apart", {"its-own": 1}, cohort=name, preemption={"withinClusterQueue": "LowerPriority"})

@@ -1,8 +1,6 @@
 """When a waiting workload will start."""
 
-import json
 from datetime import UTC
-from pathlib import Path
 from random import Random
 from zoneinfo import ZoneInfo
 
@@ -11,7 +9,7 @@ import pytest
 from dispatch.analysis.forecast.futures import Futures
 from dispatch.analysis.forecast.wording import note_to_owner
 from dispatch.analysis.run import RunOptions
-from tests.builders import dump_of, flat, job, kube, manager, queue, running
+from tests.builders import dump_of, flat, job, kube, manager, preemption_loop, queue, running
 from tests.forecasts.clusters import START, finished, starts_of
 
 SPREAD = Random(1).sample(range(100, 10_100, 100), 100)
@@ -110,7 +108,7 @@ def test_a_future_leaves_out_queues_that_cannot_move_the_starts_asked_about(coho
 
 
 def test_a_preemption_loop_leaves_the_starts_of_other_cohorts_standing():
-    looping = json.loads((Path(__file__).parents[1] / "data/preemption-loop.json").read_text())["items"]
+    looping = preemption_loop()
     stuck = job("team-a/stuck", requests={"cpu": 10_000})
     _, starts = starts_of(looping, stuck, kube("Namespace", "a", "v1"), *ONE_BEHIND_ANOTHER)
     assert (starts["stuck"].outlook, starts["next"].p50) == ("unknown", 600)

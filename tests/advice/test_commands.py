@@ -1,11 +1,11 @@
 import json
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from tests.advice.clusters import BLOCKED, LOPSIDED
 from tests.builders import files_of, job, queue
+from tests.support.output import printed
 
 
 @pytest.fixture
@@ -13,8 +13,8 @@ def run(tmp_path):
     def run(name, parts, *arguments):
         ((file, data),) = files_of(*parts)
         (tmp_path / file).write_bytes(data)
-        call_command(name, str(tmp_path / file), *map(str, arguments), stdout=(out := StringIO()))
-        return json.loads(out.getvalue()) if "json" in arguments else out.getvalue()
+        out = printed(name, tmp_path / file, *arguments)
+        return json.loads(out) if "json" in arguments else out
 
     return run
 

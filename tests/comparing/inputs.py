@@ -1,11 +1,9 @@
 """Small clusters whose comparisons can be worked out by hand, and the command that compares them."""
 
 import json
-from io import StringIO
-
-from django.core.management import call_command
 
 from tests.builders import configuration, files_of, flat, job, manager, preemption_loop, queue, running
+from tests.support.output import printed
 
 ORDERED = configuration(multiKueue={"dispatcherName": "kueueui/ordered"})
 LOOP = preemption_loop()
@@ -49,8 +47,7 @@ def command(folder, cluster, scenarios, *arguments):
             (folder / "dump" / name).write_bytes(data)
         cluster = folder / "dump"
     chosen = [f"--scenario={written(folder / f'{name}.json', objects)}" for name, objects in scenarios.items()]
-    call_command("compare", str(cluster), *chosen, *arguments, stdout=(out := StringIO()), stderr=StringIO())
-    return out.getvalue()
+    return printed("compare", str(cluster), *chosen, *arguments)
 
 
 def compared(folder, cluster, scenarios, *arguments):

@@ -1,9 +1,9 @@
 import random
 from copy import deepcopy
 
-from tests.builders import configuration, flat, job, queue, running
+from tests.builders import configuration, edits, flat, job, queue, running
 from tests.comparing.inputs import BEST_EFFORT, LOOP, ORDERED, blocked, cells, command, compared, fleet_files
-from tests.scenarios.inputs import edits, of
+from tests.scenarios.inputs import of
 from tests.support.server import ROOT
 
 FORECAST, REPLAY = "--mode=forecast", "--mode=replay"

@@ -1,9 +1,6 @@
 """Karmada's four strategies side by side."""
 
-from io import StringIO
-
 import pytest
-from django.core.management import call_command
 
 from dispatch.analysis import run
 from dispatch.analysis.report import build_report
@@ -14,6 +11,7 @@ from queues.manifests.reading import read_paths
 from queues.manifests.writing import to_yaml
 from tests.builders import dump_of, outcome_of
 from tests.fleets.karmada import DYNAMIC, binding, members, propagated
+from tests.support.output import printed
 
 ROOM = members(a=6, b=12, c=18)
 WEIGHTS = [{"targetCluster": {"clusterNames": [name]}, "weight": weight} for name, weight in [("a", 3), ("b", 1)]]
@@ -48,11 +46,11 @@ def test_an_edit_of_a_lazy_policy_leaves_a_binding_that_the_input_lacks_as_it_wa
 
 
 def test_a_strategy_gets_no_credit_for_what_a_rebalance_does_alone():
-    call_command("compare", str(SAMPLES_DIR / "karmada"), "--preset", "karmada", stdout=(out := StringIO()))
-    assert "cuts stranded" not in out.getvalue()
-    assert "raises stranded CPUs from 7.68 to 28.2 against a rebalance alone" in out.getvalue()
-    assert "moves 11 replicas once rebalanced" in out.getvalue()
-    assert "Replicas moved, with the scenario's rebalance" in out.getvalue()
+    out = printed("compare", str(SAMPLES_DIR / "karmada"), "--preset", "karmada")
+    assert "cuts stranded" not in out
+    assert "raises stranded CPUs from 7.68 to 28.2 against a rebalance alone" in out
+    assert "moves 11 replicas once rebalanced" in out
+    assert "Replicas moved, with the scenario's rebalance" in out
 
 
 def test_a_policy_that_only_places_new_replicas_is_not_said_to_do_nothing(tmp_path):
@@ -62,5 +60,5 @@ def test_a_policy_that_only_places_new_replicas_is_not_said_to_do_nothing(tmp_pa
     ]
     policy["spec"]["placement"]["replicaScheduling"]["weightPreference"] = {"staticWeightList": weights}
     (path := tmp_path / "east.yaml").write_text(to_yaml([policy]))
-    call_command("compare", SAMPLES_DIR / "karmada", "--scenario", path, stdout=(out := StringIO()), stderr=StringIO())
-    assert "changes where replicas run: 5 on eu-west in place of 7, 25 on us-east in place of 20" in out.getvalue()
+    out = printed("compare", SAMPLES_DIR / "karmada", "--scenario", path)
+    assert "changes where replicas run: 5 on eu-west in place of 7, 25 on us-east in place of 20" in out

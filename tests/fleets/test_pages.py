@@ -1,10 +1,8 @@
 """The pages, the API and the commands, on the samples and on awkward input."""
 
-from io import StringIO
 from pathlib import Path
 
 import pytest
-from django.core.management import call_command
 from django.urls import reverse
 
 from dispatch.snapshots import baseline
@@ -13,15 +11,10 @@ from tests.builders import configuration, files_of, job, local_queue, manager, q
 from tests.fleets.fleet import BY_WEIGHT, incremental, jobs, worker, workers
 from tests.fleets.karmada import binding, members
 from tests.fleets.teams import WEIGHTED, shared, team
+from tests.support.output import printed, text
 from tests.support.work import compare, import_snapshot
 
 SAMPLES = Path(__file__).parents[2] / "kueueui" / "samples"
-
-
-def text(client, url):
-    response = client.get(url)
-    assert response.status_code == 200
-    return response.content.decode()
 
 
 def fleet():
@@ -99,8 +92,8 @@ def test_a_page_with_nothing_to_show_says_so_and_takes_no_other_snapshots_run(vi
 )
 def test_the_commands_print_the_same_tables(sample, study, row):
     for command in (["simulate"], ["compare", "--preset", study, "--one-seed"]):
-        call_command(*command, SAMPLES / sample, stdout=(out := StringIO()))
-        assert any(line.startswith(row) for line in out.getvalue().splitlines())
+        out = printed(*command, SAMPLES / sample)
+        assert any(line.startswith(row) for line in out.splitlines())
 
 
 def test_a_workers_queue_lists_the_copies_that_wait_in_it_in_order(viewer):

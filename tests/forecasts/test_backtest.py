@@ -1,23 +1,22 @@
 """Cutting a trace, and the two commands."""
 
 import json
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from dispatch.analysis.forecast.backtest import Trace
 from dispatch.analysis.run import RunOptions
 from tests.builders import dump_of, flat, job, manager, queue, running, when
 from tests.forecasts.clusters import busy_trace
+from tests.support.output import printed
 
 
 @pytest.fixture
 def command(tmp_path):
     def call(name, objects, *arguments):
         (path := tmp_path / "dump.json").write_text(json.dumps({"kind": "List", "items": objects}))
-        call_command(name, path, *arguments, stdout=(out := StringIO()))
-        return out.getvalue()
+        return printed(name, path, *arguments)
 
     return call
 

@@ -2,17 +2,17 @@
 
 import json
 from datetime import UTC, datetime
-from io import StringIO
 
 import msgspec
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from dispatch.analysis.run import RunOptions, simulate
 from queues.manifests.reading import read_paths
 from queues.manifests.schema.info import dump_info
 from tests.builders import Result, flat, job, running
 from tests.forecasts.clusters import live_queue
+from tests.support.output import printed
 
 
 @pytest.fixture
@@ -29,8 +29,7 @@ def dumps(tmp_path):
 
 
 def history(*arguments):
-    call_command("history", *arguments, stdout=(out := StringIO()), stderr=StringIO())
-    return out.getvalue()
+    return printed("history", *arguments)
 
 
 def test_it_orders_the_dumps_and_says_what_changed(dumps):

@@ -7,6 +7,7 @@ import pytest
 from queues.models import Snapshot
 from tests.builders import EPOCH, flat, job, queue, running
 from tests.forecasts.clusters import live_queue
+from tests.support.output import text
 from tests.support.work import compare, import_snapshot, run_queued
 
 EARLIER = [running("a/holder", at=-100, runtime=700), job("a/next", at=-50), job("a/last", at=-40, runtime=50)]
@@ -20,12 +21,6 @@ LATER = [
 
 def taken(seconds, *parts):
     return import_snapshot(flat(parts), taken_at=EPOCH + timedelta(seconds=seconds))
-
-
-def text(client, url):
-    response = client.get(url)
-    assert response.status_code == 200
-    return response.content.decode()
 
 
 @pytest.fixture

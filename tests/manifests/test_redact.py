@@ -2,10 +2,9 @@ import json
 import random
 import re
 import subprocess
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from dispatch.analysis import run
 from dispatch.core.fleet.karmada import schedule
@@ -16,13 +15,12 @@ from tests import builders
 from tests.builders import Result, condition, dump_of, flavor, job, kube, manager, node, queue, running
 from tests.manifests.inputs import as_yaml, batch_job, binding, contents, member, owned_by, read
 from tests.manifests.test_secrets import SECRET, every_kind
+from tests.support.output import printed
 from tests.support.server import MANAGE
 
 
 def redact(*arguments):
-    output = StringIO()
-    call_command("redact", *map(str, arguments), stdout=output, stderr=StringIO())
-    return output.getvalue()
+    return printed("redact", *arguments)
 
 
 @pytest.fixture
@@ -170,7 +168,6 @@ def test_a_scenario_and_a_time_are_written_into_the_dump(tmp_path):
     for name, objects in (("dump", builders.queue("q", 0) + builders.job("q/a")), ("more", builders.queue("q", 1))):
         (tmp_path / f"{name}.json").write_bytes(builders.files_of(objects)[0][1])
     options = ["--scenario", tmp_path / "more.json", "--at", builders.when(60), "-o", tmp_path / "out.yaml"]
-    call_command("redact", tmp_path / "dump.json", *options, stderr=StringIO())
-    call_command("simulate", tmp_path / "out.yaml", "--format", "json", stdout=(output := StringIO()))
-    result = json.loads(output.getvalue())
+    redact(tmp_path / "dump.json", *options)
+    result = json.loads(printed("simulate", tmp_path / "out.yaml", "--format", "json"))
     assert (result["start"], result["workloads"][0]["state"]) == (builders.when(60), "running")

@@ -1,5 +1,3 @@
-from io import StringIO
-
 import pytest
 from django.core.management import call_command
 
@@ -223,7 +221,7 @@ def test_several_traces_without_queues_share_one_stand_in():
 
 def test_a_trace_under_pseudonyms_is_still_a_trace(tmp_path):
     (tmp_path / "jobs.csv").write_text(TEAMS)
-    call_command("redact", tmp_path / "jobs.csv", "--pseudonyms", "-o", tmp_path / "out.yaml", stderr=StringIO())
+    call_command("redact", tmp_path / "jobs.csv", "--pseudonyms", "-o", tmp_path / "out.yaml")
     assert read_paths([tmp_path / "out.yaml"]).is_trace
 
 

@@ -3,12 +3,7 @@ from functools import cache
 from dispatch.analysis import run
 from kueueui.pages.home import SAMPLES_DIR
 from queues.manifests.reading import read_paths
-from queues.manifests.schema.scenario import scenario_document
 from tests.builders import GPU, Result, kube
-
-
-def edits(*listed, **spec):
-    return [scenario_document("test", edits=list(listed), **spec)]
 
 
 def of(namespace, *names):

@@ -1,8 +1,8 @@
 import pytest
 
 from dispatch.scenarios import arrivals
-from tests.builders import flavor, job, kube, manager, node, queue, running, simulate
-from tests.scenarios.inputs import edits, of
+from tests.builders import edits, flavor, job, kube, manager, node, queue, running, simulate
+from tests.scenarios.inputs import of
 
 HOUR = 3600
 

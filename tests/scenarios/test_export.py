@@ -6,8 +6,8 @@ from dispatch.scenarios import presets
 from dispatch.scenarios.export import export
 from dispatch.scenarios.proposals import nearest_deployable
 from queues.manifests.reading import from_documents, read_manifests
-from tests.builders import GPU, configuration, dump_of, flavor, groups, kube, local_queue, queue
-from tests.scenarios.inputs import batch_job, edits, run_on, sample
+from tests.builders import GPU, configuration, dump_of, edits, flavor, groups, kube, local_queue, queue
+from tests.scenarios.inputs import batch_job, run_on, sample
 
 
 def exported(dump, documents, **options):

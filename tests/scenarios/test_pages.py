@@ -21,8 +21,8 @@ from kueueui.pages.what_if.object_forms import LongSelect
 from queues import store
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
-from tests.builders import flavor, job, kube, node, queue, running
-from tests.scenarios.inputs import edits, of
+from tests.builders import edits, flavor, job, kube, node, queue, running
+from tests.scenarios.inputs import of
 from tests.support.work import import_snapshot, run_queued
 
 JSON = "application/json"

@@ -1,8 +1,7 @@
 import json
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from dispatch.analysis import run
 from dispatch.analysis.fidelity.agreement import agreement
@@ -12,6 +11,7 @@ from kueueui.pages.home import SAMPLES_DIR
 from queues.manifests.errors import InputError
 from tests.builders import GPU, dump_of, groups, job, kube, local_queue, queue, running
 from tests.scenarios.inputs import batch_job, run_on, sample
+from tests.support.output import printed
 
 STUDY_OF = {"head-of-line": "head-of-line", "fleet": "dispatchers", "shares": "shares", "karmada": "karmada"}
 
@@ -108,8 +108,7 @@ def test_a_preset_that_does_not_apply_says_which_do():
 
 
 def command(name, *arguments):
-    call_command(name, str(SAMPLES_DIR / "head-of-line"), *arguments, "--format", "json", stdout=(out := StringIO()))
-    return json.loads(out.getvalue())
+    return json.loads(printed(name, str(SAMPLES_DIR / "head-of-line"), *arguments, "--format", "json"))
 
 
 def test_commands_take_presets_and_arrivals():

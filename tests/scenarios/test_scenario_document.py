@@ -15,6 +15,7 @@ from tests.builders import (
     GPU,
     configuration,
     dump_of,
+    edits,
     flavor,
     job,
     kube,
@@ -27,7 +28,7 @@ from tests.builders import (
     running,
     simulate,
 )
-from tests.scenarios.inputs import batch_job, edits, of, run_on, sample
+from tests.scenarios.inputs import batch_job, of, run_on, sample
 
 
 def forecast(*parts, **options):
@@ -223,7 +224,7 @@ def test_a_flavor_in_use_outlives_its_deletion():
     ],
 )
 def test_a_mistake_names_its_place(edit, message):
-    with pytest.raises(InputError, match=rf"scenario: Scenario test: spec.edits\[0\]\.?{message}"):
+    with pytest.raises(InputError, match=rf"scenario: Scenario edits: spec.edits\[0\]\.?{message}"):
         forecast(queue("a", 1), job("a/train"), scenario=edits(edit))
 
 

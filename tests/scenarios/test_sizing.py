@@ -1,11 +1,9 @@
 """Sizing a cluster from nothing but a table of jobs."""
 
 import json
-from io import StringIO
 
 import pytest
 import yaml
-from django.core.management import call_command
 
 from dispatch.analysis.run import RunOptions, simulate
 from dispatch.models import Comparison
@@ -14,6 +12,7 @@ from dispatch.what_if import export_of
 from kueueui.pages.home import TRACE_EXAMPLE
 from queues.manifests.reading import from_documents, read_paths
 from tests.builders import Result, flavor
+from tests.support.output import printed
 from tests.support.work import import_snapshot, run_queued
 
 
@@ -38,13 +37,13 @@ def test_the_overview_of_a_trace_leads_to_the_least_quota(operator, trace):
 
 def test_the_manifests_of_a_sizing_are_all_that_an_empty_cluster_needs(trace, tmp_path):
     options = {"goal": "max-wait<=1m", "add_quota": True, "manifests": 1, "processes": 1}
-    call_command("advise", trace, **options, stdout=(out := StringIO()), stderr=StringIO())
-    printed = list(yaml.safe_load_all(out.getvalue()))
-    assert [each["kind"] for each in printed] == ["ResourceFlavor", "ClusterQueue", "LocalQueue", "LocalQueue"]
-    assert "kueueui/" not in out.getvalue()
+    out = printed("advise", trace, **options)
+    manifests = list(yaml.safe_load_all(out))
+    assert [each["kind"] for each in manifests] == ["ResourceFlavor", "ClusterQueue", "LocalQueue", "LocalQueue"]
+    assert "kueueui/" not in out
 
-    exported = export(read_paths([trace], redact=True), from_documents([printed[1]], "scenario"))
-    assert list(yaml.safe_load_all(exported.files["apply.yaml"])) == printed
+    exported = export(read_paths([trace], redact=True), from_documents([manifests[1]], "scenario"))
+    assert list(yaml.safe_load_all(exported.files["apply.yaml"])) == manifests
     assert exported.undo == ["Run `kubectl delete -f undo-delete.yaml`."]
     assert "namespaces to exist: a and b" in exported.warnings[0]
 
@@ -70,10 +69,8 @@ def test_a_trace_is_replayed_unless_another_mode_is_chosen(operator, trace):
     assert [each.mode for each in Comparison.objects.all()] == ["replay", "replay"]
     assert "the mean wait is 45 min" in operator.get(replayed.url).text.replace("\xa0", " ")
     assert 'value="replay" checked' in operator.get(f"/snapshots/{snapshot.pk}/what-if/edit/").text
-    call_command(
-        "compare", trace, preset="weighted-share", format="json", stdout=(out := StringIO()), stderr=StringIO()
-    )
-    assert json.loads(out.getvalue())["runs"][0]["summary"]["mode"] == "replay"
+    out = printed("compare", trace, preset="weighted-share", format="json")
+    assert json.loads(out)["runs"][0]["summary"]["mode"] == "replay"
 
 
 def test_the_example_on_the_import_page_is_read_whole(db, tmp_path):

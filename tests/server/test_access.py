@@ -1,9 +1,8 @@
 import re
 from datetime import timedelta
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.test import Client
 from django.urls import resolve
 from django.utils import timezone
@@ -14,6 +13,7 @@ from kueueui.checks import problems
 from kueueui.models import Account, AuditEvent, SignInAttempt, SignInLink, Token
 from kueueui.serving import intake
 from tests.server.inputs import cluster, queue
+from tests.support.output import printed
 from tests.support.server import multipart
 from tests.support.tour import every_url
 from tests.support.work import as_bytes, import_snapshot
@@ -42,8 +42,7 @@ def bearer(account):
 
 
 def command(*arguments):
-    call_command(*arguments, stdout=(output := StringIO()))
-    return output.getvalue().strip()
+    return printed(*arguments).strip()
 
 
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer kui_unknown"}, {"X-Forwarded-User": "owner"}])

@@ -1,13 +1,16 @@
-"""Jobs and Karmada objects, and short ways to read them."""
+"""Jobs, Karmada objects and archives, and short ways to read them."""
 
+import io
 import json
+import tarfile
+import zipfile
 
 import pytest
 import yaml
 
 from queues.manifests.errors import InputError
 from queues.manifests.reading import read_dump
-from tests.builders import GPU, flat, kube
+from tests.builders import GPU, condition, configuration, flat, job, kube, manager, node, queue, running, when
 
 QUEUE = "kueue.x-k8s.io/queue-name"
 APIS = {
@@ -23,6 +26,8 @@ APIS = {
 DYNAMIC = {"weightPreference": {"dynamicWeight": "AvailableReplicas"}}
 AGGREGATED = {"replicaDivisionPreference": "Aggregated"}
 DUPLICATED = {"replicaSchedulingType": "Duplicated"}
+SECRET = "hunter2"
+TRAINING = {"PyTorch": "pytorch", "TF": "tf", "XGBoost": "xgb", "Paddle": "paddle", "JAX": "jax", "MPI": "mpi"}
 
 
 def as_yaml(*parts):
@@ -31,6 +36,29 @@ def as_yaml(*parts):
 
 def as_list(*parts):
     return yaml.safe_dump({"apiVersion": "v1", "kind": "List", "items": json.loads(json.dumps(flat(parts)))}).encode()
+
+
+OBJECTS = queue("team", 8) + job("team/a") + job("team/b")
+LIST = as_list(OBJECTS)
+JSON = json.dumps({"apiVersion": "v1", "items": OBJECTS, "kind": "List"}, indent=4).encode()
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def tarred(files, mode="w:gz"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=mode) as archive:
+        for name, data in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(data)
+            archive.addfile(entry, io.BytesIO(data))
+    return buffer.getvalue()
 
 
 def read(data, name="dump.yaml", redact=False):
@@ -113,3 +141,74 @@ def policy(name, scheduling, *, selector=None, kind="PropagationPolicy", spec=No
 
 def deployment(replicas, name="web", pod=None, **fields):
     return runnable("Deployment", name, {"replicas": replicas, "template": pod or template({"cpu": 1})}, **fields)
+
+
+def every_kind(secret):
+    """One object of every kind that is read, with `secret` in every free-text place."""
+    env = [{"name": "TOKEN", "value": secret}]
+    probe = {"httpGet": {"path": secret, "httpHeaders": [{"name": "Authorization", "value": secret}]}}
+    pod = template(annotations={"note": secret}, volumes=[{"name": "v", "csi": {"volumeAttributes": {"k": secret}}}])
+    pod["metadata"]["labels"] = {"note": secret}
+    pod["spec"]["containers"][0] |= {"image": secret, "args": [secret], "env": env, "livenessProbe": probe}
+    pod["spec"] |= {"initContainers": [{"name": "setup", "command": [secret]}], "imagePullSecrets": [{"name": secret}]}
+    failed = {"conditions": [condition("Suspended", message=secret)], "message": secret}
+    ray = ray_cluster(
+        headGroupSpec={"template": pod, "rayStartParams": {"redis-password": secret}},
+        gcsFaultToleranceOptions={"redisPassword": {"value": secret}},
+        enableInTreeAutoscaling=True,
+        autoscalerOptions={"env": env, "resources": {"requests": {"cpu": 1}}},
+    )
+    specs = {
+        "Job": {"template": pod, "podFailurePolicy": {"rules": [secret]}},
+        "JobSet": {
+            "replicatedJobs": [{"name": "a", "template": {"metadata": pod["metadata"], "spec": {"template": pod}}}]
+        },
+        "Pod": pod["spec"],
+        "RayCluster": ray,
+        "RayJob": {"rayClusterSpec": ray, "entrypoint": secret, "runtimeEnvYAML": secret, "submitterPodTemplate": pod},
+        **{kind: {"template": pod, "replicas": 2} for kind in ("Deployment", "StatefulSet", "ReplicaSet")},
+        **{f"{kind}Job": {f"{word}ReplicaSpecs": {"Worker": {"template": pod}}} for kind, word in TRAINING.items()},
+    }
+    settings = configuration(
+        multiKueue={"clusterProfile": {"credentialsProviders": [{"execConfig": {"env": env}}]}},
+        integrations={"frameworks": ["batch/job", "ray.io/rayjob", "ray.io/raycluster", "pod", "deployment"]},
+    )
+    controller = {"containers": [{"image": f"{secret}.io/kueue:v0.19.2", "args": [secret], "env": env}]}
+    ended = {
+        "conditions": [condition("Finished", message=secret)],
+        "admissionChecks": [{"name": "c", "podSetUpdates": [{"name": "main", "annotations": {"note": secret}}]}],
+    }
+    (bound,) = binding(3, DYNAMIC, held={"a": 3}, status={"aggregatedStatus": [{"status": {"note": secret}}], **failed})
+    bound["spec"]["gracefulEvictionTasks"] = [{"fromCluster": "b", "preservedLabelState": {"note": secret}}]
+    applied = runnable("Job", "later", specs["Job"]) + kube("Secret", "s", "v1", stringData={"b": secret})
+    objects = [
+        *(each for kind, spec in specs.items() for each in runnable(kind, kind.lower(), spec, status=failed)),
+        *manager("team", ["east"]),
+        *running("team/done", pod_sets=[{"name": "main", "template": pod}], status=ended),
+        *kube("Cohort", "all", spec={}),
+        *kube("Topology", "racks", spec={"levels": [{"nodeLabel": "rack"}]}),
+        *kube("WorkloadPriorityClass", "high", value=1),
+        *kube("ProvisioningRequestConfig", "p", spec={"provisioningClassName": "a"}),
+        *kube("Namespace", "team", "v1", status=failed),
+        node("n", 8)[0] | {"spec": {"providerID": secret}, "status": {"images": [{"names": [secret]}], **failed}},
+        *kube("LimitRange", "l", "v1", spec={"limits": [{"type": "Container", "default": {"cpu": 1}}]}),
+        *kube("PriorityClass", "p", "scheduling.k8s.io/v1", value=1, description=secret),
+        *kube("RuntimeClass", "r", "node.k8s.io/v1", handler="runc"),
+        *kube("ConfigMap", "c", "v1", data={"a.yaml": f"# {secret}\n{as_yaml(settings).decode()}", "b": secret}),
+        *kube("ConfigMap", "other", "v1", data={"b": secret}),
+        *kube("Secret", "s", "v1", stringData={"b": secret}),
+        *kube("Deployment", "kueue", "apps/v1", spec={"template": {"spec": controller}}),
+        *kube("DumpInfo", "default", "kueueui/v1", meta={"creationTimestamp": when(0)}),
+        *kube("Scenario", "s", "kueueui/v1", spec={"edits": [{"apply": {"manifests": applied}}]}),
+        *member("a", 8, proxyURL=secret, proxyHeader={"a": secret}, secretRef={"name": secret}, apiEndpoint=secret),
+        *policy("p", DYNAMIC),
+        *policy("p", DYNAMIC, kind="ClusterPropagationPolicy"),
+        bound,
+        bound | {"kind": "ClusterResourceBinding"},
+        *kube("WorkloadRebalancer", "r", "apps.karmada.io/v1alpha1", spec={"workloads": [bound["spec"]["resource"]]}),
+    ]
+    objects = json.loads(json.dumps(objects))
+    for each in objects:
+        each["metadata"].setdefault("annotations", {})["kubectl.kubernetes.io/last-applied-configuration"] = secret
+        each["metadata"]["managedFields"] = [{"fieldsV1": {secret: {}}}]
+    return objects

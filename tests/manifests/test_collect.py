@@ -12,10 +12,9 @@ from queues.manifests.reading import read_paths
 from queues.pushing import push
 from tests.builders import configuration, dump_of, job, kube, manager, node, queue
 from tests.manifests.control_plane import ControlPlane
-from tests.manifests.inputs import DYNAMIC, as_yaml, binding, member, template
+from tests.manifests.inputs import DYNAMIC, SECRET, as_yaml, binding, member, template
 from tests.support.server import MANAGE, eventually
 
-SECRET = "hunter2"
 RBAC = "rbac.authorization.k8s.io"
 
 

@@ -1,10 +1,8 @@
 """Files as people bring them: the same objects as the clean file, or a message that names the cause."""
 
 import gzip
-import io
 import json
 import random
-import tarfile
 import textwrap
 import zipfile
 
@@ -12,31 +10,10 @@ import pytest
 
 from queues.manifests.errors import InputError
 from queues.manifests.reading import read_dump, read_paths
-from tests.builders import configuration, flat, job, kube, manager, queue
-from tests.manifests.inputs import as_list, as_yaml, contents, read, refusal
+from tests.builders import configuration, flat, job, kube, manager
+from tests.manifests.inputs import JSON, LIST, OBJECTS, as_list, as_yaml, contents, read, refusal, tarred, zipped
 
-OBJECTS = queue("team", 8) + job("team/a") + job("team/b")
-LIST = as_list(OBJECTS)
-JSON = json.dumps({"apiVersion": "v1", "items": OBJECTS, "kind": "List"}, indent=4).encode()
 MANY = flat(job(f"team/job-{index}") for index in range(700))
-
-
-def zipped(files, method=zipfile.ZIP_DEFLATED):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", method) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
-
-
-def tarred(files, mode="w:gz"):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode=mode) as archive:
-        for name, data in files.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(data)
-            archive.addfile(entry, io.BytesIO(data))
-    return buffer.getvalue()
 
 
 STRAYS = {"README.md": b"# {", "__MACOSX/._dump.yaml": b"\0\5\26\7", ".git/x.json": b"{", "costs.csv": b"a,b\n1,2\n"}

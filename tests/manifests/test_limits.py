@@ -11,8 +11,20 @@ from queues.manifests.errors import InputError
 from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.reading import read_paths
 from tests.builders import job
-from tests.manifests.inputs import DYNAMIC, as_list, as_yaml, batch_job, binding, deployment, read, refusal
-from tests.manifests.test_files import JSON, LIST, tarred, zipped
+from tests.manifests.inputs import (
+    DYNAMIC,
+    JSON,
+    LIST,
+    as_list,
+    as_yaml,
+    batch_job,
+    binding,
+    deployment,
+    read,
+    refusal,
+    tarred,
+    zipped,
+)
 
 FLAVOR = b"apiVersion: kueue.x-k8s.io/v1beta2\nkind: MultiKueueCluster\nmetadata: {name: a}\nspec: "
 CAPPED = """

@@ -12,8 +12,7 @@ from queues.manifests.jobs.reconciling import workloads_from_jobs
 from queues.manifests.pseudonyms import Table, pseudonymise
 from queues.manifests.reading import read_manifests
 from tests.builders import GPU, configuration, job, kube, queue
-from tests.manifests.inputs import DYNAMIC, as_yaml, batch_job, policy, read, refusal, runnable, template
-from tests.manifests.test_secrets import every_kind
+from tests.manifests.inputs import DYNAMIC, as_yaml, batch_job, every_kind, policy, read, refusal, runnable, template
 
 
 def spread(*constraints):

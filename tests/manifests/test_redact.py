@@ -13,8 +13,7 @@ from queues.manifests.pseudonyms import Table, pseudonymise
 from queues.manifests.reading import read_paths
 from tests import builders
 from tests.builders import Result, condition, dump_of, flavor, job, kube, manager, node, queue, running
-from tests.manifests.inputs import as_yaml, batch_job, binding, contents, member, owned_by, read
-from tests.manifests.test_secrets import SECRET, every_kind
+from tests.manifests.inputs import SECRET, as_yaml, batch_job, binding, contents, every_kind, member, owned_by, read
 from tests.support.output import printed
 from tests.support.server import MANAGE
 

@@ -12,7 +12,7 @@ from queues.manifests.schema.configuration import INCREMENTAL
 from queues.manifests.writing import to_yaml
 from tests.builders import configuration, flat, kube, local_queue, manager, outcome_of, queue
 from tests.fleets.karmada import binding, members, propagated
-from tests.scenarios.test_pages import add, newest, url
+from tests.scenarios.inputs import add, newest, url
 from tests.support.work import import_snapshot, run_queued
 
 

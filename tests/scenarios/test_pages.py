@@ -22,8 +22,8 @@ from queues import store
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
 from tests.builders import edits, flavor, job, kube, node, queue, running
-from tests.scenarios.inputs import of
-from tests.support.work import import_snapshot, run_queued
+from tests.scenarios.inputs import add, newest, of, url
+from tests.support.work import import_snapshot
 
 JSON = "application/json"
 
@@ -31,27 +31,6 @@ JSON = "application/json"
 @pytest.fixture
 def snapshot(db):
     return import_snapshot(SAMPLES_DIR / "head-of-line")
-
-
-def url(snapshot, rest=""):
-    return f"/snapshots/{snapshot.pk}/what-if/{rest}"
-
-
-def newest():
-    run_queued()
-    comparison = Comparison.objects.first()
-    assert comparison.state == "ready", comparison.error
-    return comparison
-
-
-def add(client, snapshot, form, text="", **fields):
-    """The scenario's text after a form is sent, with the values that it showed except for `fields`."""
-    chosen = {"manifests": text, "form": form} | {name: fields[name] for name in fields if name == "target"}
-    shown = client.post(url(snapshot, "edit/form/"), chosen).context["builder"]
-    first = {name: field.choices[0][0] for name, field in shown.fields.items() if hasattr(field, "choices")}
-    values = first | {each.name: each.value() for each in shown if each.value() is not None}
-    context = client.post(url(snapshot, "edit/form/"), chosen | values | fields | {"add": 1}).context
-    return context["new_text"] if not context["builder"].errors else context["builder"].errors
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """One of everything that a user can store, with a secret and markup planted wherever free text goes."""
 
 from tests.builders import condition, flat, groups, job, kube, queue, running
-from tests.manifests.test_secrets import every_kind
+from tests.manifests.inputs import every_kind
 from tests.support.server import ROOT, eventually, rows
 from tests.support.work import as_bytes
 

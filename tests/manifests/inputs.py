@@ -11,6 +11,7 @@ import yaml
 from queues.manifests.errors import InputError
 from queues.manifests.reading import read_dump
 from tests.builders import GPU, condition, configuration, flat, job, kube, manager, node, queue, running, when
+from tests.fleets.karmada import member
 
 QUEUE = "kueue.x-k8s.io/queue-name"
 APIS = {
@@ -104,16 +105,13 @@ def ray_cluster(**fields):
     return {"headGroupSpec": head, "workerGroupSpecs": workers, **fields}
 
 
-def member(name, cpu, memory="1Ti", *, labels=None, summary=None, **spec):
-    status = {
-        "apiEnablements": [{"groupVersion": "apps/v1", "resources": [{"name": "deployments", "kind": "Deployment"}]}],
-        "resourceSummary": {"allocatable": {"cpu": cpu, "memory": memory, "pods": 1000}, **(summary or {})},
-    }
-    return kube("Cluster", name, "cluster.karmada.io/v1alpha1", {"labels": labels or {}}, spec=spec, status=status)
+def full_binding(
+    replicas, scheduling, *, name="web", held=None, request=None, uid="", spec=None, status=None, **placement
+):
+    """The binding of `deployment(name=name)`, with the name, the reference and the status that Karmada gives it.
 
-
-def binding(replicas, scheduling, *, name="web", held=None, request=None, uid="", spec=None, status=None, **placement):
-    """With `held`, it has been scheduled under this very placement."""
+    With `held`, it has been scheduled under this very placement.
+    """
     placement["replicaScheduling"] = scheduling
     annotations = {"policy.karmada.io/applied-placement": json.dumps(placement)} if held else {}
     body = {
@@ -178,8 +176,11 @@ def every_kind(secret):
         "conditions": [condition("Finished", message=secret)],
         "admissionChecks": [{"name": "c", "podSetUpdates": [{"name": "main", "annotations": {"note": secret}}]}],
     }
-    (bound,) = binding(3, DYNAMIC, held={"a": 3}, status={"aggregatedStatus": [{"status": {"note": secret}}], **failed})
+    (bound,) = full_binding(
+        3, DYNAMIC, held={"a": 3}, status={"aggregatedStatus": [{"status": {"note": secret}}], **failed}
+    )
     bound["spec"]["gracefulEvictionTasks"] = [{"fromCluster": "b", "preservedLabelState": {"note": secret}}]
+    access = {"proxyURL": secret, "proxyHeader": {"a": secret}, "secretRef": {"name": secret}, "apiEndpoint": secret}
     applied = runnable("Job", "later", specs["Job"]) + kube("Secret", "s", "v1", stringData={"b": secret})
     objects = [
         *(each for kind, spec in specs.items() for each in runnable(kind, kind.lower(), spec, status=failed)),
@@ -200,7 +201,7 @@ def every_kind(secret):
         *kube("Deployment", "kueue", "apps/v1", spec={"template": {"spec": controller}}),
         *kube("DumpInfo", "default", "kueueui/v1", meta={"creationTimestamp": when(0)}),
         *kube("Scenario", "s", "kueueui/v1", spec={"edits": [{"apply": {"manifests": applied}}]}),
-        *member("a", 8, proxyURL=secret, proxyHeader={"a": secret}, secretRef={"name": secret}, apiEndpoint=secret),
+        *member("a", 8, spec=access),
         *policy("p", DYNAMIC),
         *policy("p", DYNAMIC, kind="ClusterPropagationPolicy"),
         bound,

@@ -11,8 +11,9 @@ from queues.manifests.errors import InputError
 from queues.manifests.reading import read_paths
 from queues.pushing import push
 from tests.builders import configuration, dump_of, job, kube, manager, node, queue
+from tests.fleets.karmada import member
 from tests.manifests.control_plane import ControlPlane
-from tests.manifests.inputs import DYNAMIC, SECRET, as_yaml, binding, member, template
+from tests.manifests.inputs import DYNAMIC, SECRET, as_yaml, full_binding, template
 from tests.support.server import MANAGE, eventually
 
 RBAC = "rbac.authorization.k8s.io"
@@ -36,7 +37,7 @@ def stages(tmp_path_factory):
         plane.start()
         bare = collect(plane)
         plane.apply(kube("Namespace", "team", "v1"))
-        plane.apply(member("a", 8, proxyHeader={"token": SECRET}) + binding(2, DYNAMIC))
+        plane.apply(member("a", 8, spec={"proxyHeader": {"token": SECRET}}) + full_binding(2, DYNAMIC))
         karmada = collect(plane)
         install_kueue(plane)
         yield plane, bare, karmada

@@ -18,13 +18,13 @@ from tests.manifests.inputs import (
     as_list,
     as_yaml,
     batch_job,
-    binding,
     deployment,
     read,
     refusal,
     tarred,
     zipped,
 )
+from tests.manifests.inputs import full_binding as binding
 
 FLAVOR = b"apiVersion: kueue.x-k8s.io/v1beta2\nkind: MultiKueueCluster\nmetadata: {name: a}\nspec: "
 CAPPED = """

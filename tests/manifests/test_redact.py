@@ -13,7 +13,8 @@ from queues.manifests.pseudonyms import Table, pseudonymise
 from queues.manifests.reading import read_paths
 from tests import builders
 from tests.builders import Result, condition, dump_of, flavor, job, kube, manager, node, queue, running
-from tests.manifests.inputs import SECRET, as_yaml, batch_job, binding, contents, every_kind, member, owned_by, read
+from tests.fleets.karmada import member
+from tests.manifests.inputs import SECRET, as_yaml, batch_job, contents, every_kind, full_binding, owned_by, read
 from tests.support.output import printed
 from tests.support.server import MANAGE
 
@@ -142,8 +143,8 @@ def test_a_renamed_cluster_gives_the_same_answers(mode):
 
 def test_renamed_clusters_win_the_same_ties():
     held = {"member2": 3}
-    parts = [member("member2", 5), member("member10", 5), binding(3, {}, name="settled", held=held)]
-    dump, table = dump_of(*parts, *(binding(1, {}, name=f"web{n}", uid=f"uid-{n}") for n in range(12))), Table()
+    parts = [member("member2", 5), member("member10", 5), full_binding(3, {}, name="settled", held=held)]
+    dump, table = dump_of(*parts, *(full_binding(1, {}, name=f"web{n}", uid=f"uid-{n}") for n in range(12))), Table()
     renamed = pseudonymise(dump, table).home
     expected = [{table.rename(name): n for name, n in each.clusters.items()} for each in schedule(dump.home, dump.home)]
     assert [each.clusters for each in schedule(renamed, renamed)] == expected

@@ -19,12 +19,12 @@ from tests.manifests.inputs import (
     as_yaml,
     batch_job,
     deployment,
+    full_binding,
     read,
     refusal,
     tarred,
     zipped,
 )
-from tests.manifests.inputs import full_binding as binding
 
 FLAVOR = b"apiVersion: kueue.x-k8s.io/v1beta2\nkind: MultiKueueCluster\nmetadata: {name: a}\nspec: "
 CAPPED = """
@@ -99,7 +99,7 @@ def test_a_file_past_the_limit_is_not_opened(tmp_path):
 
 @pytest.mark.parametrize(
     "objects",
-    [job("a/b", count=10**6 + 1), batch_job(spec={"parallelism": 10**6 + 1}), binding(10**6 + 1, DYNAMIC)],
+    [job("a/b", count=10**6 + 1), batch_job(spec={"parallelism": 10**6 + 1}), full_binding(10**6 + 1, DYNAMIC)],
     ids=["Workload", "Job", "ResourceBinding"],
 )
 def test_pod_counts(objects):

@@ -75,6 +75,8 @@ def _load_pending(site: Site, workload: Workload, status: WorkloadStatus) -> Non
     unknown = site.builder.gaps.assumed.keys() & {"Node", "Topology", "ResourceFlavor"}
     if unknown and not workload.flaw and _NO_PLACEMENT.search(recorded_message(workload.source)):
         workload.flaw = Obstacle("NodesUnknown")
+        if site.cluster.dispatches and not site.unplaceable:
+            site.cluster.run_as_one()  # a victim in any tree brings it back, in the very next cycle
         site.unplaceable.append(workload)
     site.enqueue(workload)
 

@@ -22,10 +22,12 @@ class Cluster:
         self.queues: dict[str, ClusterQueue] = {}
         self.local_queues: dict[tuple[str, str], LocalQueue] = {}
         self.arenas: dict[Tree, Arena] = {}
+        self.dispatches = False  # if so, the order of reservations matters across arenas
         self.cycles = 0
         self.has_news = False  # whether anything has happened since it last settled
         self.stirred: dict[Arena, None] = {}  # those whose next cycle may differ from their last
         self._orbits = Orbits()
+        self._reordered: dict[Arena, None] = {}  # no new head, but maybe another order of victims
 
     def pair(self, flavor: str, resource: str) -> Pair:
         if (flavor, resource) not in self.pairs:
@@ -46,6 +48,8 @@ class Cluster:
             arena = self.arenas[queue.tree]
             arena.offering[queue] = queue.tree.waiting[queue] = self.stirred[arena] = None
             self.has_news = True
+        elif self.dispatches and queue.is_borrowing():
+            self._reordered[self.arenas[queue.tree]] = None
 
     def leave(self, workload: Workload, queue: ClusterQueue) -> None:
         queue.line.leave(workload)
@@ -106,13 +110,20 @@ class Cluster:
 
         Kueue's cycles take a head from every queue at once. Arenas share nothing but the count of those cycles, so each
         runs its own to the end, and the count is worked out afterwards: up to the first repeat of a stalled cycle.
+        Where reservations are dispatched in their order, those that have been stirred run as one for the while.
         """
         first = last = self.cycles
         repeats_from = first + 1
         while self.stirred:
-            arena = next(iter(self.stirred))
-            if arena in self._orbits:
-                self._orbits.leave(arena, first)
+            if self._reordered:
+                self.stirred |= {arena: None for arena in self._reordered if arena in self._orbits}
+                self._reordered.clear()
+            parts = list(self.stirred) if self.dispatches else [next(iter(self.stirred))]
+            for arena in parts:
+                if arena in self._orbits:
+                    self._orbits.leave(arena, first)
+            if len(parts) > 1:
+                arena = self._join(parts)
             number = first
             stalled: list[Trace] = []
             while (decisions := run_cycle(arena, number + 1)).heads:
@@ -133,15 +144,33 @@ class Cluster:
                 stalled, repeats_from = [], max(repeats_from, number + 1)
             last = max(last, number)
             del self.stirred[arena]
+            if len(parts) > 1:
+                self._part(arena, parts)
         self.cycles = repeats_from + self._orbits.period if self._orbits else last
         self.has_news = False
 
     def run_as_one(self) -> None:
         """From now on every queue takes its turn in the same cycles. For before the first of them."""
-        arenas = list(dict.fromkeys(self.arenas.values()))
-        whole = Arena(list(self.arenas), self.rules, arenas[0].has_topology, arenas[0].keeps_order)
-        whole.woken = dict.fromkeys(self.arenas)
-        self.arenas, self.stirred = dict.fromkeys(self.arenas, whole), {whole: None}
+        self._join(list(dict.fromkeys(self.arenas.values())))
+
+    def _join(self, parts: list[Arena]) -> Arena:
+        """They include all that are stirred."""
+        trees = [tree for part in parts for tree in part.trees]
+        whole = Arena(trees, self.rules, parts[0].has_topology, any(part.keeps_order for part in parts))
+        whole.woken, whole.barren = dict.fromkeys(trees), max(part.barren for part in parts)
+        self.arenas.update(dict.fromkeys(trees, whole))
+        self.stirred = {whole: None}
+        return whole
+
+    def _part(self, whole: Arena, parts: list[Arena]) -> None:
+        """Once it has settled."""
+        for part in parts:
+            part.offering, part.woken, part.barren = {}, {}, whole.barren
+            self.arenas.update(dict.fromkeys(part.trees, part))
+        for queue in whole.offering:
+            self.arenas[queue.tree].offering[queue] = None
+        if whole in self._orbits:
+            self._orbits.divide(whole, self.arenas)
 
     def _reserve(self, entry: Entry, now: int) -> Admission:
         workload, queue, grant, placements = entry.workload, entry.queue, entry.grant, entry.placements

@@ -23,7 +23,7 @@ _MOST_BARREN = 64
 
 
 class Arena(Struct, eq=False):
-    """One cohort tree; or all of them, where they may share Nodes or the order of their reservations matters."""
+    """One cohort tree; or several, where they may share Nodes or the order of their reservations matters."""
 
     trees: list[Tree]
     rules: Rules

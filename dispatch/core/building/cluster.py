@@ -166,11 +166,10 @@ class ClusterBuilder:
         has_topology = any(flavor.domains for flavor in cluster.flavors.values())
         for tree in trees:
             tree.has_topology = has_topology
-        dispatches = any(queue.checks for queue in cluster.queues.values())
-        cluster.arenas = {tree: Arena([tree], cluster.rules, has_topology, dispatches) for tree in trees}
-        if trees and (
-            has_topology or any(queue.dispatches for queue in cluster.queues.values()) or not cluster.rules.shortcuts
-        ):
+        has_checks = any(queue.checks for queue in cluster.queues.values())
+        cluster.arenas = {tree: Arena([tree], cluster.rules, has_topology, has_checks) for tree in trees}
+        cluster.dispatches = any(queue.dispatches for queue in cluster.queues.values())
+        if trees and (has_topology or not cluster.rules.shortcuts):
             cluster.run_as_one()
 
     def _add_local_queues(self) -> None:

@@ -145,9 +145,10 @@ class Simulation:
 
     def _sample(self, now: int) -> None:
         while self._next_sample() <= now:
-            _, _, site, index = self._samples[0]
+            _, serial, site, index = self._samples[0]
             local_queue, sharing = site.sampled[index]
             sharing.sample(local_queue, now)
+            heapreplace(self._samples, (now + sharing.interval, serial, site, index))
             assert local_queue.queue
             site.cluster.stir(local_queue.queue)
 

@@ -61,8 +61,11 @@ class UsageSharing(Sharing):
         self.penalized: dict[LocalQueue, dict[Workload, None]] = {}
 
     def sample(self, local_queue: LocalQueue, now: int) -> None:
-        self._fold(local_queue, now)
-        self.rank(local_queue)
+        if local_queue.consumed or local_queue.held:
+            self._fold(local_queue, now)
+            self.rank(local_queue)
+        else:
+            local_queue.sampled_at = now
 
     def reserve(self, local_queue: LocalQueue, workload: Workload) -> None:
         self.penalized.setdefault(local_queue, {})[workload] = None

@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from dispatch.core.admission.flavors import FITS, REFUSED, WAITS, is_lost, is_out_of_reach, is_refused, scan
 from dispatch.core.admission.plans import Grant, Option, Plan, Shape, Step
-from dispatch.core.admission.preemption.candidates import beyond_victims, lift, restore
+from dispatch.core.admission.preemption.candidates import beyond_victims, has_no_candidates, lift, restore
 from dispatch.core.admission.preemption.for_share import ground_of
 from dispatch.core.admission.preemption.search import find_victims
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Pair
 from dispatch.core.admission.topology.domains import Placement
-from dispatch.core.admission.topology.placement import place
+from dispatch.core.admission.topology.placement import can_place, place
 from dispatch.core.admission.workload import Admission, Memory, Workload
 
 
@@ -127,7 +127,9 @@ def is_hopeless(shape: Shape) -> bool:
         return False
     for option in shape.only_step.options:
         root = option.blocked_root
-        if root is None or root.releases != option.blocked_at:
+        if (root is None or root.releases != option.blocked_at) and not (
+            option.flavor.domains and _lacks_nodes(shape, option)
+        ):
             for account, amount in option.charges:
                 if is_lost(shape.queue, shape.priority, account, amount):
                     option.blocked_root, option.blocked_at = account.root, account.root.releases
@@ -135,6 +137,16 @@ def is_hopeless(shape: Shape) -> bool:
             else:
                 return False
     return True
+
+
+def _lacks_nodes(shape: Shape, option: Option) -> bool:
+    """Whatever the quota. Only of the last flavor, since a scan that stops at another leaves a memory."""
+    if option.resume or not has_no_candidates(shape.queue, shape.priority):
+        return False
+    grant = option.grant = option.grant or shape.plan.grant((option,))
+    requests = grant.to_place
+    # With a leader, less room may mean another layout, and one that succeeds.
+    return requests is not None and len(requests) == 1 and not requests[0].leader and not can_place(requests)
 
 
 def judge_hopeless(workload: Workload, shape: Shape) -> Entry:

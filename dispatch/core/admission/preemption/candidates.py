@@ -37,6 +37,14 @@ def beyond_victims(queue: ClusterQueue, priority: int, account: Account, amount:
     return account.used + amount > (account.total if confined else account.ceiling)
 
 
+def has_no_candidates(queue: ClusterQueue, priority: int) -> bool:
+    """True only where there is nobody whom its policies could take."""
+    outranks = (
+        queue.preempts_own and queue.running and queue.running[0].victim_order[0] < priority + queue.preempts_equals
+    )
+    return not (outranks or queue.reclaims)
+
+
 def own_candidates(preemptor: Workload, queue: ClusterQueue, contested: int) -> Iterable[Admission]:
     """Mostly found one by one, since a search seldom needs more than the first few."""
     candidates = _outranked(preemptor, queue, contested)

@@ -10,6 +10,7 @@ from itertools import compress
 from msgspec import structs
 
 from dispatch.core.admission.demand import PodSetDemand
+from dispatch.core.admission.topology.outlines import Outlines
 from queues.manifests.decoding import fingerprint
 from queues.manifests.quantities import to_units
 from queues.manifests.schema.kubernetes import Node
@@ -64,6 +65,8 @@ class Domains:
         self._tables: dict[Hashable, Table] = {}
         self._open: dict[Hashable, list[bool]] = {}
         self._sizes = list({frozenset(each.items()): each for each in self.capacity}.values())
+        self._outlines = Outlines(self._sizes)
+        self._outlined: dict[PodKind, PodKind | None] = {}
 
     def recorded_form(self, leaf: int) -> Path:
         """As a topologyAssignment names it."""
@@ -85,9 +88,14 @@ class Domains:
             key = kind.filters, counts, kind.slice_level, kind.slice_size, kind.multiples
         table = self._tables.pop(key, None)
         if table is None or table.backlog > len(self.nodes):
-            rough = None if on_empty else self.rough_table(kind)
-            if rough or table is None:
-                table = Table(self, kind, on_empty, rough.pods[-1] if rough else self.open_to(kind))
+            if not on_empty and (outline := self.outline_table(kind)):
+                if not (short := self._short_leaves(kind, outline)):
+                    return outline
+                table = Table(self, kind, on_empty, short, like=outline)
+            elif not on_empty and (rough := self.rough_table(kind)):
+                table = Table(self, kind, on_empty, compress(range(len(self.nodes)), rough.pods[-1]))
+            elif table is None:
+                table = Table(self, kind, on_empty, range(len(self.nodes)))
         self._tables[key] = table
         if len(self._tables) > _MOST_TABLES:
             del self._tables[next(iter(self._tables))]
@@ -99,6 +107,22 @@ class Domains:
         if self.shortcuts and len(self._tables) > FEW_KINDS and kind.rounded_down:
             return self.table(kind.rounded_down, on_empty=False)
         return None
+
+    def outline_table(self, kind: PodKind) -> Table | None:
+        """That of pods which ask only for the chief resource of these, which yet more kinds share."""
+        if not self.shortcuts or len(self._tables) <= FEW_KINDS:
+            return None
+        if kind not in self._outlined:
+            outline = self._outlines.of(kind.workers.on_node) if kind.leader is None else None
+            self._outlined[kind] = kind.costing(outline) if outline else None
+        outlined = self._outlined[kind]
+        return self.table(outlined, on_empty=False) if outlined else None
+
+    def _short_leaves(self, kind: PodKind, outline: Table) -> list[int]:
+        """Those that may hold fewer of these pods than of their outline."""
+        (chief,), holds = outline.kind.workers.on_node, outline.pods[-1]
+        short = self._outlines.short_leaves(kind.workers.on_node, chief, self.left, self.changes)
+        return [leaf for leaf in short if holds[leaf]]
 
     def open_to(self, kind: PodKind) -> list[bool]:
         if kind.filters not in self._open:
@@ -159,23 +183,35 @@ class PodKind:
         cost = {resource: 1 << amount.bit_length() >> 1 for resource, amount in self.workers.on_node.items()}
         if self.leader is not None or cost == self.workers.on_node:
             return None
+        return self.costing(cost)
+
+    def costing(self, cost: dict[str, int]) -> PodKind:
         return replace(self, workers=structs.replace(self.workers, on_node=cost))
+
+
+def _copied(counts: list[list[int]]) -> list[list[int]]:
+    return [level.copy() for level in counts]
 
 
 class Table:
     """By level and domain: the pods it holds, in slices too, and beside a leader (-1 where no leader fits)."""
 
-    def __init__(self, domains: Domains, kind: PodKind, on_empty: bool, may_hold: Iterable[int]) -> None:
-        """`may_hold` is false for leaves that are known to hold none."""
+    def __init__(
+        self, domains: Domains, kind: PodKind, on_empty: bool, leaves: Iterable[int], like: Table | None = None
+    ) -> None:
+        """Only these leaves are counted. The others hold what they do in `like`, or else nothing."""
         self.domains = domains
         self.kind = kind
         self.on_empty = on_empty
         self.open = domains.open_to(kind)
-        self.pods = [[0] * len(paths) for paths in domains.paths]
-        self.units = [[0] * len(paths) for paths in domains.paths] if kind.slice_size > 1 else self.pods
+        self.pods: list[list[int]] = _copied(like.pods) if like else [[0] * len(paths) for paths in domains.paths]
+        self.units: list[list[int]] = self.pods
+        if kind.slice_size > 1:
+            self.units = _copied(like.units if like else self.pods)
         self.with_leader = [[-1] * len(paths) for paths in domains.paths] if kind.leader is not None else []
         self.seen = len(domains.changes)
-        self._recount(compress(range(len(domains.nodes)), may_hold))
+        self._most: dict[int, int] = {}
+        self._recount(leaves)
 
     @property
     def backlog(self) -> int:
@@ -186,6 +222,12 @@ class Table:
             many = self.backlog > _REPEATS * len(self.open)
             self._recount(range(len(self.open)) if many else set(self.domains.changes[self.seen :]))
             self.seen = len(self.domains.changes)
+
+    def most_units(self, level: int) -> int:
+        """In one domain of this level; at -1, in all of them."""
+        if level not in self._most:
+            self._most[level] = sum(self.units[0]) if level < 0 else max(self.units[level], default=0)
+        return self._most[level]
 
     def _recount(self, leaves: Iterable[int]) -> None:
         domains, kind = self.domains, self.kind
@@ -203,6 +245,8 @@ class Table:
                 if kind.leader is not None:
                     rest = {name: amount - kind.leader.get(name, 0) for name, amount in rooms[leaf].items()}
                     self.with_leader[level][leaf] = pods_in(rest, cost) if pods_in(rooms[leaf], kind.leader) else -1
+        if changed:
+            self._most.clear()
         while True:
             if self.units is not self.pods and level == kind.slice_level:
                 for domain in changed:

@@ -110,8 +110,10 @@ def can_place(requests: Sequence[PlacementRequest]) -> bool:
 
 def _is_far_off(request: PlacementRequest) -> bool:
     """Whether even smaller pods find no room, which spares working out a table for these."""
-    rough = request.domains.rough_table(request.kind)
-    return rough is not None and _most_units(request, rough) < request.units
+    for smaller in (request.domains.outline_table, request.domains.rough_table):
+        if (table := smaller(request.kind)) and _most_units(request, table) < request.units:
+            return True
+    return False
 
 
 def most_pods(request: PlacementRequest, *, on_empty: bool) -> int:
@@ -122,7 +124,7 @@ def most_pods(request: PlacementRequest, *, on_empty: bool) -> int:
 def _most_units(request: PlacementRequest, table: Table) -> int:
     if request.kind.slice_level < request.level:
         return 0
-    return max(table.units[request.level], default=0) if request.required else sum(table.units[0])
+    return table.most_units(request.level if request.required else -1)
 
 
 def _place_one(request: PlacementRequest, table: Table) -> tuple[Placement, ...] | None:

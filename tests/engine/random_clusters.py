@@ -11,6 +11,7 @@ from tests.builders import (
     job,
     kube,
     local_queue,
+    manager,
     node,
     pod_set,
     queue,
@@ -145,9 +146,13 @@ def crowd(seed):
     return objects
 
 
-def _work(rng, namespaces, count, pod_sets):
+def _work(rng, namespaces, count, pod_sets, priorities=3):
     def varied():
-        return {"at": rng.choice([0, rng.randrange(40)]), "runtime": rng.randint(5, 60), "priority": rng.randrange(3)}
+        return {
+            "at": rng.choice([0, rng.randrange(40)]),
+            "runtime": rng.randint(5, 60),
+            "priority": rng.randrange(priorities),
+        }
 
     return flat(job(f"{rng.choice(namespaces)}/w{n}", pod_sets=pod_sets(), **varied()) for n in range(count))
 
@@ -205,6 +210,49 @@ def odd_pods(seed):
     return objects + _work(rng, "q", 24, pod_sets)
 
 
+def lopsided_pods(seed):
+    """Queues that share Nodes on which GPUs mostly run out first, and sometimes CPUs."""
+    rng, flavors = Random(seed), FLAVORS[: seed // 2 % 2 + 1]
+    objects = kube("Topology", "hall", spec={"levels": [{"nodeLabel": "rack"}, {"nodeLabel": racks.HOST}]})
+    for name in "xy":
+        quotas = together(**{each: {GPU: rng.choice([4, 48]), "cpu": 200} for each in flavors})
+        preemption = {"withinClusterQueue": rng.choice(["Never", "LowerPriority", "LowerOrNewerEqualPriority"])}
+        preemption["reclaimWithinCohort"] = rng.choice(["Never", "Any"])
+        objects += queue(name, 0, cohort="c", strict=rng.random() < 0.2, resourceGroups=quotas, preemption=preemption)
+    objects += flat(flavor(name, topologyName="hall") for name in flavors)
+    for index in range(6):
+        objects += node(f"n{index}", rng.choice([6, 8, 8]), flavors[index % len(flavors)], rack=f"r{index // 3}")
+        objects[-1]["status"]["allocatable"]["cpu"] = 16
+
+    def pod_sets():
+        asked, gpus, count = {rng.choice(["required", "preferred"]): "rack"}, rng.randint(1, 4), rng.randint(1, 4)
+        if rng.random() < 0.2:
+            asked, count = asked | {"podSetSliceRequiredTopology": racks.HOST, "podSetSliceSize": 2}, 4
+        requests = {GPU: gpus, "cpu": f"{rng.randint(1, 30) * gpus}00m"}
+        return [pod_set(count=count, requests=requests, topologyRequest=asked)]
+
+    return objects + _work(rng, "xy", 30, pod_sets, priorities=rng.randint(1, 3))
+
+
+def dispatching_trees(seed):
+    """A manager and its worker. Things happen in several trees at once, while the heads of the others spin."""
+    rng = Random(seed)
+    objects = configuration(**rng.choice([{}, {"fairSharing": {}}])) + manager("idle", ["worker"])
+    worker, names = [], [f"q{index}" for index in range(6)]
+    for name in names:
+        both = groups(dict.fromkeys("abcd"[: rng.randint(1, 4)], 3)) + groups({"plain": 3}, "cpu")
+        spec = {"resourceGroups": both, "cohort": rng.choice([None, "left", "right"])}
+        worker += queue(name, 0, **spec)
+        spec["preemption"] = {"withinClusterQueue": rng.choice(["Never", "LowerPriority"])}
+        spec["admissionChecksStrategy"] = {"admissionChecks": [{"name": "dispatch"}]}
+        objects += queue(name, 0, strict=rng.random() < 0.6, **spec)
+    for index in range(40):
+        pod_sets = [pod_set(rng.randint(1, 3)), pod_set(name="helper", requests={"cpu": rng.randint(1, 3)})]
+        varied = {"at": 5 * rng.randrange(24), "runtime": 10 * rng.randint(1, 9), "priority": rng.randrange(3)}
+        objects += job(f"{rng.choice(names)}/w{index}", pod_sets=pod_sets[: rng.randint(1, 2)], **varied)
+    return objects, {"worker": worker}
+
+
 def weighted_teams(seed):
     """Teams that come and go in one queue and preempt for their shares, beside an ordinary queue."""
     rng = Random(seed)
@@ -220,4 +268,4 @@ def weighted_teams(seed):
     )
 
 
-THEMES = [backlog, crowd, stalls, many_sizes, odd_pods, weighted_teams]
+THEMES = [backlog, crowd, stalls, many_sizes, odd_pods, lopsided_pods, weighted_teams]

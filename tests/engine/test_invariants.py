@@ -13,8 +13,8 @@ from dispatch.core.admission import cycle
 from dispatch.core.admission.cluster import Cluster
 from dispatch.core.admission.lines import best_effort
 from dispatch.core.admission.topology import domains
-from tests.builders import dump_of, outcome_of
-from tests.engine.random_clusters import THEMES, random_cluster
+from tests.builders import configuration, dump_of, flat, job, local_queue, manager, outcome_of, queue
+from tests.engine.random_clusters import THEMES, dispatching_trees, random_cluster
 
 SEEDS = range(150)
 
@@ -23,7 +23,7 @@ def history(outcome):
     return sorted(
         (
             each.workload.key,
-            each.at,
+            -1 if each.at is None else each.at,
             each.until or -1,
             each.end or "",
             repr(each.grant.pod_sets),
@@ -33,18 +33,56 @@ def history(outcome):
     )
 
 
+def assert_shortcuts_agree(dump):
+    """Returns the home cluster with them and without."""
+    quick, plain = (run.prepare(dump, [], run.RunOptions(mode="replay"), shortcuts=each) for each in (True, False))
+    quick.simulation.run()
+    plain.simulation.run()
+    assert history(quick) == history(plain)
+    assert quick.simulation.home.cluster.cycles == plain.simulation.home.cluster.cycles
+    return quick.simulation.home, plain.simulation.home
+
+
 @pytest.mark.parametrize(("cluster", "seed"), [*product([random_cluster], SEEDS), *product(THEMES, SEEDS[:30])])
 def test_the_shortcuts_agree_with_the_plain_rules(cluster, seed, monkeypatch):
     if seed % 2:  # what is done for large clusters, on these small ones
         monkeypatch.setattr(best_effort, "LONG_LINE", 2)
         monkeypatch.setattr(cycle, "BARREN_CYCLES", 0)
         monkeypatch.setattr(domains, "FEW_KINDS", 0)
-    dump, outcomes = dump_of(cluster(seed)), []
-    for shortcuts in (True, False):
-        outcomes.append(run.prepare(dump, [], run.RunOptions(mode="replay"), shortcuts=shortcuts))
-        outcomes[-1].simulation.run()
-    assert history(outcomes[0]) == history(outcomes[1])
-    assert outcomes[0].simulation.home.cluster.cycles == outcomes[1].simulation.home.cluster.cycles
+    assert_shortcuts_agree(dump_of(cluster(seed)))
+
+
+@pytest.mark.parametrize("seed", SEEDS[:30])
+def test_a_manager_reserves_in_the_order_of_the_plain_rules(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(cycle, "BARREN_CYCLES", 0)
+    objects, workers = dispatching_trees(seed)
+    quick, plain = assert_shortcuts_agree(dump_of(objects, workers=workers))
+    assert [each.workload.key for each in quick.history] == [each.workload.key for each in plain.history]
+
+
+def dispatching(name, gpus, **spec):
+    return queue(name, gpus, admissionChecksStrategy={"admissionChecks": [{"name": "dispatch"}]}, **spec)
+
+
+def test_a_spinning_head_of_a_manager_sees_a_new_order_of_victims():
+    """Once `small` is gone its queue no longer borrows, so the search succeeds only if it takes `large` first."""
+    by_usage = {"admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}}
+    reclaims = {"preemption": {"reclaimWithinCohort": "LowerPriority"}}
+    dump = dump_of(
+        configuration(admissionFairSharing={"usageHalfLifeTime": "1m", "usageSamplingInterval": "20s"}),
+        manager("apart", ["worker"]),
+        dispatching("owner", 4, cohort="c", strict=True, **reclaims),
+        queue("shared", 4, cohort="c", **by_usage),
+        local_queue("shared", "shared", "second"),
+        queue("safe", 0, cohort="c"),
+        job("safe/high", 3, priority=9, runtime=900) + job("shared/small", 1, runtime=900),
+        job("shared/large", 4, at=200, runtime=900, spec={"queueName": "second"}),
+        job("owner/waiter", 4, at=201, priority=5),
+        flat(job(f"apart/w{at}", at=at) for at in range(210, 300, 10)),
+    )
+    quick, _ = assert_shortcuts_agree(dump)
+    assert 201 < next(each.reserved_at for each in quick.history if each.workload.name == "waiter") < 300
 
 
 @pytest.mark.parametrize("seed", SEEDS[:40])

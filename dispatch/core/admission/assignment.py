@@ -127,12 +127,12 @@ def is_hopeless(shape: Shape) -> bool:
         return False
     for option in shape.only_step.options:
         root = option.blocked_root
-        if (root is None or root.releases != option.blocked_at) and not (
-            option.flavor.domains and _lacks_nodes(shape, option)
-        ):
+        if root is not None and root.releases == option.blocked_at and shape.priority <= option.blocked_up_to:
+            continue
+        if not (option.flavor.domains and _lacks_nodes(shape, option)):
             for account, amount in option.charges:
                 if is_lost(shape.queue, shape.priority, account, amount):
-                    option.blocked_root, option.blocked_at = account.root, account.root.releases
+                    option.block(account, shape.priority)
                     break
             else:
                 return False
@@ -184,14 +184,14 @@ def judge_quickly(workload: Workload, shape: Shape, step: Step) -> Entry | None:
     queue, hopeful = shape.queue, False
     for option in step.options:
         root = option.blocked_root
-        if root is not None and root.releases == option.blocked_at:
+        if root is not None and root.releases == option.blocked_at and shape.priority <= option.blocked_up_to:
             continue
         level = 0
         for account, amount in option.charges:
             if amount and not account.has_room(amount):
                 level = -1
                 if is_out_of_reach(queue, shape.priority, account, amount):
-                    option.blocked_root, option.blocked_at = account.root, account.root.releases
+                    option.block(account, shape.priority)
                     break
             elif level >= 0 and account.used + amount > account.total:
                 level = max(level, account.borrow_level(amount))

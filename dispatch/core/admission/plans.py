@@ -20,10 +20,14 @@ class Option(Struct, eq=False):
     index: int
     resume: int  # where the next scan starts if this one stops here
     charges: Charges
-    # While the root's count of releases stays at this number, the option is known to be out of reach.
+    # While the root's count of releases stays at this number, the option is out of reach up to this priority.
     blocked_root: Account | None = None
     blocked_at: int = -1
+    blocked_up_to: int = 0
     grant: Grant | None = None  # where this is the plan's only step
+
+    def block(self, account: Account, priority: int) -> None:
+        self.blocked_root, self.blocked_at, self.blocked_up_to = account.root, account.root.releases, priority
 
 
 class Step(Struct, eq=False):
@@ -44,7 +48,7 @@ class PodSetGrant(Struct, eq=False):
 
 
 class Grant(Struct, eq=False):
-    """Flavors and amounts for a whole workload. Admissions of one shape on the same flavors share one."""
+    """Flavors and amounts for a whole workload. Admissions of one plan on the same flavors share one."""
 
     pod_sets: tuple[PodSetGrant, ...]
     request: Charges  # what the scheduler tests
@@ -171,7 +175,9 @@ class Shape:
         self.queue = queue
         self.priority = priority
         self.demand = demand
-        self.plan = Plan(queue, demand, {pod_set: pod_set.count for pod_set in demand.pod_sets})
+        if demand not in queue.plans:
+            queue.plans[demand] = Plan(queue, demand, {pod_set: pod_set.count for pod_set in demand.pod_sets})
+        self.plan = queue.plans[demand]
         self._plans: dict[int, Plan] = {}
         self.shrinkable = next(
             (each for each in demand.pod_sets if each.min_count is not None and each.min_count < each.spec_count), None

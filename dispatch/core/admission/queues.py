@@ -15,9 +15,9 @@ from queues.manifests.schema.kueue import (
 )
 
 if TYPE_CHECKING:
-    from dispatch.core.admission.demand import Obstacle
+    from dispatch.core.admission.demand import Demand, Obstacle
     from dispatch.core.admission.lines import Line
-    from dispatch.core.admission.plans import Shape
+    from dispatch.core.admission.plans import Plan, Shape
     from dispatch.core.admission.sharing import Sharing
     from dispatch.core.admission.topology.domains import Domains
     from dispatch.core.admission.workload import Admission, Workload
@@ -100,6 +100,7 @@ class ClusterQueue(Node):
     only_topology_flavors: bool
 
     shapes: dict[Hashable, Shape]
+    plans: dict[Demand, Plan]  # shared by the shapes that differ only in priority or LocalQueue
     running: list[Admission]  # every reservation, in victim order
     resting: list[Workload]  # in back-off: they have a position, but are not in line
     sticky: Workload | None
@@ -124,7 +125,7 @@ class ClusterQueue(Node):
         Node.__init__(self, name, spec.weight)
         self.spec, self.rules = spec, rules
         self.groups, self.checks, self.local_queues = [], [], []
-        self.shapes, self.running, self.resting = {}, [], []
+        self.shapes, self.plans, self.running, self.resting = {}, {}, [], []
         self.inactive = self.sharing = self.sticky = None
         self.pending = self.generation = 0
         self.only_topology_flavors = False

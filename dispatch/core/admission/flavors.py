@@ -1,6 +1,6 @@
 """Choosing a flavor for one step: the grade of each flavor, and the scan down the list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from dispatch.core.admission.plans import Option, Step
@@ -35,7 +35,7 @@ def scan(
 
     `taken` is what earlier pod sets of this workload were given.
     """
-    options = step.options
+    options: Sequence[Option] = step.options
     if start or allowed != -1:
         options = [option for option in options if option.index >= start and option.flavor.bit & allowed]
     # Where any fit beats any preemption, look for one before paying for a victim search.
@@ -45,7 +45,7 @@ def scan(
 
 
 def _best(
-    workload: Workload, queue: ClusterQueue, options: list[Option], taken: dict[Account, int] | None, grader: Grader
+    workload: Workload, queue: ClusterQueue, options: Sequence[Option], taken: dict[Account, int] | None, grader: Grader
 ) -> tuple[Option, Grade, int] | None:
     best, best_merit = None, 0
     for option in options:

@@ -35,7 +35,7 @@ class Step(Struct, eq=False):
 
     pod_sets: tuple[PodSetDemand, ...]
     requests: dict[str, int]
-    options: list[Option]
+    options: tuple[Option, ...]
     first: int  # the index of these pod sets' first step
     flavors: int = 0
     considered: tuple[Flavor, ...] = ()  # empty where the queue does not cover the resource
@@ -120,16 +120,16 @@ class Plan:
         for group in self.queue.groups:
             requests = {resource: left.pop(resource) for resource in group.resources if resource in left}
             if requests:
-                step = Step(pod_sets, requests, [], first, considered=group.considered)
+                step = Step(pod_sets, requests, (), first, considered=group.considered)
                 for index, (flavor, accounts) in enumerate(group.flavors):
                     if not any(unsuited(self.queue, flavor, pod_set, requests) for pod_set in pod_sets):
                         charges = tuple([(accounts[resource], amount) for resource, amount in requests.items()])
-                        step.options.append(Option(flavor, index, (index + 1) % len(group.flavors), charges))
+                        step.options += (Option(flavor, index, (index + 1) % len(group.flavors), charges),)
                         step.flavors |= flavor.bit
                 self.steps.append(step)
         uncovered = {resource: amount for resource, amount in left.items() if amount}
         if uncovered and not self.queue.rules.ignore_undeclared:
-            self.steps.append(Step(pod_sets, uncovered, [], first))
+            self.steps.append(Step(pod_sets, uncovered, (), first))
 
     def grant(self, picks: tuple[Option, ...]) -> Grant:
         """The picks may stop short, where a pod set was refused."""

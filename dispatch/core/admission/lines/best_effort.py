@@ -23,6 +23,7 @@ class Lane(Struct, eq=False):
 
     shape: Shape
     workloads: list[Workload]
+    first: Workload  # among many queues, going through the list for it mostly misses the CPU's caches
     place: Place  # of the first
     flawed: bool
     shut_out: bool = False  # no wake brings it back
@@ -55,7 +56,9 @@ class BestEffortLine(Line):
         lane = self.by_owner.get(owner)
         if lane is None:
             assert workload.shape
-            lane = self.by_owner[owner] = Lane(workload.shape, [workload], workload.place, bool(workload.flaw))
+            lane = self.by_owner[owner] = Lane(
+                workload.shape, [workload], workload, workload.place, bool(workload.flaw)
+            )
             self._file(lane, 1)
             if workload.flaw and is_shut_out(workload):
                 self.untried_outsiders.append(lane)
@@ -84,7 +87,10 @@ class BestEffortLine(Line):
             and lanes[after - 1] is lane
             and (after == len(lanes) or workloads[0].place < lanes[after].place)
         ):
-            lane.place = workloads[0].place  # the usual case: the head's lane stays where it is
+            lane.first, lane.place = (
+                workloads[0],
+                workloads[0].place,
+            )  # the usual case: the head's lane stays where it is
         else:
             self._refile(lane)
 
@@ -98,7 +104,7 @@ class BestEffortLine(Line):
     def _refile(self, lane: Lane) -> None:
         if lane.place is not lane.workloads[0].place:
             is_open = self._unfile(lane)
-            lane.place = lane.workloads[0].place
+            lane.first, lane.place = lane.workloads[0], lane.workloads[0].place
             self._file(lane, is_open)
 
     def _file(self, lane: Lane, is_open: int) -> None:
@@ -134,7 +140,7 @@ class BestEffortLine(Line):
             lane = self.lanes[index]
             if not lane.flawed or self._is_open(lane):
                 self.cursor = index
-                return lane.workloads[0]
+                return lane.first
             self.open[index] = 0
         return None
 
@@ -150,8 +156,11 @@ class BestEffortLine(Line):
         return lane is not None and self.wakes == self.tree.wakes and not self.open[self._index(lane)]
 
     def park(self, head: Workload) -> bool:
-        lane = self.by_owner[head if head.flaw else head.shape]
-        self.open[self._index(lane)] = 0
+        lanes, index = self.lanes, self.cursor
+        if index >= len(lanes) or lanes[index].first is not head:
+            index = self._index(self._lane_of(head))
+        self.open[index] = 0
+        lane = lanes[index]
         if lane.flawed:
             lane.shut_out = is_shut_out(head)
         if self.untried_outsiders:

@@ -129,12 +129,12 @@ def is_hopeless(shape: Shape) -> bool:
         root = option.blocked_root
         if root is not None and root.releases == option.blocked_at and shape.priority <= option.blocked_up_to:
             continue
-        if not (option.flavor.domains and _lacks_nodes(shape, option)):
-            for account, amount in option.charges:
-                if is_lost(shape.queue, shape.priority, account, amount):
-                    option.block(account, shape.priority)
-                    break
-            else:
+        for account, amount in option.charges:
+            if is_lost(shape.queue, shape.priority, account, amount):
+                option.block(account, shape.priority)
+                break
+        else:
+            if not (option.flavor.domains and _lacks_nodes(shape, option)):
                 return False
     return True
 

@@ -48,7 +48,7 @@ class Cluster:
             arena = self.arenas[queue.tree]
             arena.offering[queue] = queue.tree.waiting[queue] = self.stirred[arena] = None
             self.has_news = True
-        elif self.dispatches and queue.is_borrowing():
+        elif self.dispatches and queue.is_over(queue.accounts):
             self._reordered[self.arenas[queue.tree]] = None
 
     def leave(self, workload: Workload, queue: ClusterQueue) -> None:

@@ -10,6 +10,7 @@ MAX_COMPRESSION = 500
 MAX_FILES = 5_000
 MAX_OBJECTS = 1_000_000
 MAX_NESTING = 100
+MAX_COHORT_LEVELS = 100
 # A List in block style is read some entries at a time, and may be larger.
 MAX_YAML_DOCUMENT_BYTES = 32 << 20
 MAX_UNINDENTED_LINES = 5_000_000

@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from tests.builders import GPU, flat, groups, kube, outcome_of, queue, running
+from queues.manifests.errors import InputError
+from tests.builders import GPU, flat, groups, job, kube, outcome_of, queue, running, simulate
 
 
 class Member:
@@ -64,3 +65,19 @@ def test_what_a_queue_can_get_and_from_how_far_up(seed):
         for amount in range(1, 25):
             assert account.has_room(amount) == (amount <= member.free())
             assert account.borrow_level(amount) == member.borrow_level(amount)
+
+
+def chain_of_cohorts(levels):
+    root = kube("Cohort", "c000", spec={"resourceGroups": groups(4)})
+    below = [kube("Cohort", f"c{level:03}", spec={"parentName": f"c{level - 1:03}"}) for level in range(1, levels)]
+    return [root, *below, queue("a", 0, cohort=f"c{levels - 1:03}"), job("a/far", count=2, minCount=1)]
+
+
+def test_a_queue_borrows_through_the_deepest_tree():
+    assert simulate(*chain_of_cohorts(100)).named("running") == {"far"}
+
+
+@pytest.mark.parametrize("levels", [101, 2000])
+def test_a_deeper_tree_is_refused(levels):
+    with pytest.raises(InputError, match=r"Cohort c\d+: spec.parentName: makes a tree of more than 100 levels"):
+        simulate(*chain_of_cohorts(levels))

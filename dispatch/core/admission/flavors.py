@@ -9,6 +9,7 @@ from dispatch.core.admission.preemption.search import find_victims
 from dispatch.core.admission.queues import ClusterQueue
 from dispatch.core.admission.quota import Account, Charges, Pair, charge, refund
 from dispatch.core.admission.workload import Admission, Workload
+from queues.manifests.limits import MAX_COHORT_LEVELS
 
 REFUSED, WAITS, PREEMPTS, RECLAIMS, FITS = range(5)
 _FAR = 1 << 20
@@ -24,7 +25,7 @@ class Grade(NamedTuple):
     victims: list[Admission] | None = None  # of the last trial
 
 
-_FITS_AT = [Grade(FITS, level, level) for level in range(64)]
+_FITS_AT = [Grade(FITS, level, level) for level in range(MAX_COHORT_LEVELS + 1)]
 Grader = Callable[[Workload, ClusterQueue, Charges], Grade | None]
 
 

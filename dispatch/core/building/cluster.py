@@ -1,5 +1,6 @@
 """A cluster's configuration objects as an empty `Cluster`."""
 
+from itertools import islice
 from random import Random
 
 from dispatch.core.admission.cluster import Cluster
@@ -13,6 +14,8 @@ from dispatch.core.building.gaps import Gaps
 from dispatch.core.building.nodes import attach_nodes
 from dispatch.core.building.requests import Requests
 from queues.manifests.dump import Objects
+from queues.manifests.errors import InputError
+from queues.manifests.limits import MAX_COHORT_LEVELS
 from queues.manifests.quantities import parse_amounts, to_units
 from queues.manifests.schema import annotations, kueue
 from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, PROVISIONING_CONTROLLER
@@ -59,11 +62,13 @@ class ClusterBuilder:
             cohort.weight = source.spec.weight
             if source.spec.parent:
                 parent = self._cohort(source.spec.parent)
-                if parent is cohort or cohort in parent.ancestors():
+                if parent is cohort or cohort in _above(parent):
                     # The link that would close a circle is left out; nothing under it admits.
                     cohort.active = False
                 else:
                     _link(cohort, parent)
+        for cohort in self.cluster.cohorts.values():
+            _above(cohort)
         for name, source in sources.items():
             self._add_quotas(self._cohort(name), source.spec)
 
@@ -219,6 +224,15 @@ class ClusterBuilder:
         queue.line = line_for(queue)
         self.cluster.arenas[queue.tree] = Arena([queue.tree], self.cluster.rules, has_topology=False, keeps_order=False)
         return queue
+
+
+def _above(cohort: Node) -> list[Node]:
+    """Refuses a tree that is too deep."""
+    above = list(islice(cohort.ancestors(), MAX_COHORT_LEVELS))
+    if len(above) == MAX_COHORT_LEVELS:
+        problem = f"makes a tree of more than {MAX_COHORT_LEVELS} levels of cohorts"
+        raise InputError(problem, subject=f"Cohort {cohort.name}", field="spec.parentName")
+    return above
 
 
 def _link(child: Node, parent: Node) -> None:

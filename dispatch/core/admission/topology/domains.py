@@ -82,7 +82,7 @@ class Domains:
 
     def table(self, kind: PodKind, *, on_empty: bool) -> Table:
         key: Hashable = kind.key, on_empty
-        if on_empty and kind.leader is None and len(self._sizes) <= _FEW_SIZES:
+        if on_empty and self.shortcuts and kind.leader is None and len(self._sizes) <= _FEW_SIZES:
             # Pods of different sizes fill empty Nodes alike if each size of Node holds as many of them.
             counts = tuple([pods_in(each, kind.workers.on_node) for each in self._sizes])
             key = kind.filters, counts, kind.slice_level, kind.slice_size, kind.multiples

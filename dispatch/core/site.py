@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from dispatch.core.admission.demand import Obstacle
-from dispatch.core.admission.sharing import UsageSharing, WeightedShare
+from dispatch.core.admission.sharing import UsageSharing
 from dispatch.core.admission.topology.placement import place
 from dispatch.core.admission.workload import (
     ABSENT,
@@ -62,7 +62,7 @@ class Site:
 
     def rank_local_queues(self) -> None:
         for queue in self.cluster.queues.values():
-            if isinstance(queue.sharing, UsageSharing | WeightedShare):
+            if queue.sharing:
                 for local_queue in queue.local_queues:
                     queue.sharing.rank(local_queue)
 

@@ -36,6 +36,10 @@ class Sharing:
     def __init__(self) -> None:
         self.changed: dict[LocalQueue, None] = {}  # whose standing the line has yet to see
 
+    def rank(self, local_queue: LocalQueue) -> None:
+        """Set its `standing`, and note it in `changed`."""
+        raise NotImplementedError
+
     def hold(self, local_queue: LocalQueue, admission: Admission, sign: int) -> None:
         local_queue.held = plus(local_queue.held, admission.grant.charges, sign)
 

@@ -8,7 +8,7 @@ from dispatch.core.admission.quota import Account, Node, Pair
 from dispatch.core.building.nodes import labelled_for
 from dispatch.core.site import Site
 from dispatch.words.units import is_accelerator, resource_order
-from queues.manifests.quantities import to_units
+from queues.manifests.quantities import in_units
 from queues.manifests.schema import kubernetes
 from queues.manifests.schema.kueue import PROVISIONING_CONTROLLER
 
@@ -27,7 +27,7 @@ def has_known_nodes(site: Site, flavor: Flavor) -> bool:
 def allocatable(nodes: list[kubernetes.Node]) -> Counter[str]:
     held: Counter[str] = Counter()
     for node in nodes:
-        held.update({resource: to_units(resource, nanos) for resource, nanos in node.status.allocatable.items()})
+        held.update(in_units(node.status.allocatable))
     return held
 
 

@@ -130,9 +130,8 @@ class Causes:
         offer, fleet = admission.offer, self.simulation.fleet
         if offer is None or fleet is None:
             status = workload.source.status if admission.recorded else None
-            states = {check.name: check.state for check in status.admission_checks} if status else {}
-            waiting = [name for name in admission.grant.checks if states.get(name) != "Ready"]
-            retrying = [name for name, state in states.items() if state == "Retry"]
+            waiting = status.unready(admission.grant.checks) if status else admission.grant.checks
+            retrying = [check.name for check in status.admission_checks if check.state == "Retry"] if status else []
             obstacle = Obstacle("AwaitingCheck", ", ".join(retrying or waiting), "Retry" if retrying else "")
             return Cause("AwaitingCheck", workload, obstacle)
         dispatcher = fleet.dispatchers.get(offer.config)

@@ -85,24 +85,21 @@ def resume(site: Site, admission: Admission) -> None:
     """Do what Kueue's controllers are about to do with a recorded reservation."""
     status = admission.workload.source.status
     assert status
-    states = {check.name: check for check in status.admission_checks}
     retries = [
         seconds(site, check.last_transition_time) + check.requeue_after_seconds
-        for check in states.values()
+        for check in status.admission_checks
         if check.state == "Retry"
     ]
     if give_up_if_due(site, admission):
         return
-    if any(check.state == "Rejected" for check in states.values()):
+    if any(check.state == "Rejected" for check in status.admission_checks):
         site.deactivate(admission)
     elif retries:
         site.after(admission, max(retries), partial(site.evict, admission, EVICTED, to_the_back=True))
     elif evicted := status.holds("Evicted"):
         site.evict(admission, PREEMPTED if evicted.reason == "Preempted" else EVICTED)
     elif admission.at is None and not admission.offer:
-        site.await_checks(
-            admission, [name for name in admission.grant.checks if name not in states or states[name].state != "Ready"]
-        )
+        site.await_checks(admission, status.unready(admission.grant.checks))
 
 
 def give_up_if_due(site: Site, admission: Admission) -> bool:

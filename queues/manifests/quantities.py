@@ -1,6 +1,7 @@
 """Kubernetes quantities and Go durations, parsed exactly."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil
@@ -89,6 +90,10 @@ def to_units(resource: str, nanos: int) -> int:
     """Round up to what Kueue counts, saturating as its 64-bit integers do."""
     units = -(-nanos // (MILLI if resource == "cpu" else NANO))
     return UNLIMITED if units >= UNLIMITED - UNLIMITED % units_per_whole(resource) else units
+
+
+def in_units(amounts: Mapping[str, int]) -> dict[str, int]:
+    return {resource: to_units(resource, nanos) for resource, nanos in amounts.items()}
 
 
 def to_quantity(resource: str, units: int) -> str:

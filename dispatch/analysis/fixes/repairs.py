@@ -14,9 +14,8 @@ from dispatch.core.site import Site
 from dispatch.scenarios import edits
 from queues.manifests.decoding import Document
 from queues.manifests.quantities import parse_quantity, to_quantity, to_units
+from queues.manifests.schema.kubernetes import NAME_LABEL
 from queues.manifests.schema.kueue import GROUP
-
-_NAME_LABEL = "kubernetes.io/metadata.name"
 
 
 def repair(spot: Spot) -> Iterator[Changes]:
@@ -118,27 +117,25 @@ def _let_in(site: Site, queue: ClusterQueue, namespace: str, detail: str) -> Ite
     else:
         wanted: dict[str, tuple[str, ...]] = {key: (value,) for key, value in selector.match_labels.items()}
         wanted |= {each.key: each.values for each in selector.match_expressions if each.operator == "In"}
-        if _NAME_LABEL in wanted and namespace not in wanted[_NAME_LABEL]:
+        if NAME_LABEL in wanted and namespace not in wanted[NAME_LABEL]:
             wording = f"add {namespace} to the namespaceSelector of {named(queue)}"
-            yield [queue_setting(queue, wording, partial(_selecting, names=[*wanted[_NAME_LABEL], namespace]))]
+            yield [queue_setting(queue, wording, partial(_selecting, names=[*wanted[NAME_LABEL], namespace]))]
         elif (known := site.builder.gaps.namespaces.get(namespace)) is not None:
             lacking = {
                 key: values[0]
                 for key, values in wanted.items()
-                if values and key != _NAME_LABEL and known.metadata.labels.get(key) not in values
+                if values and key != NAME_LABEL and known.metadata.labels.get(key) not in values
             }
             yield [_labelled(site, namespace, key, value) for key, value in lacking.items()]
 
 
 def _selecting(queue: Document, names: list[str]) -> Document:
     selector = queue["spec"]["namespaceSelector"]
-    labels = {key: value for key, value in (selector.get("matchLabels") or {}).items() if key != _NAME_LABEL}
+    labels = {key: value for key, value in (selector.get("matchLabels") or {}).items() if key != NAME_LABEL}
     others = [
-        each
-        for each in selector.get("matchExpressions") or ()
-        if (each["key"], each["operator"]) != (_NAME_LABEL, "In")
+        each for each in selector.get("matchExpressions") or () if (each["key"], each["operator"]) != (NAME_LABEL, "In")
     ]
-    expressions = [*others, {"key": _NAME_LABEL, "operator": "In", "values": names}]
+    expressions = [*others, {"key": NAME_LABEL, "operator": "In", "values": names}]
     queue["spec"]["namespaceSelector"] = ({"matchLabels": labels} if labels else {}) | {"matchExpressions": expressions}
     return queue
 

@@ -21,7 +21,7 @@ def unsuited(queue: ClusterQueue, flavor: Flavor, pod_set: PodSetDemand, resourc
     if (flavor.levels is not None or pod_set.topology) and (problem := _topology(queue, flavor, pod_set, resources)):
         return problem
     if spec.node_taints and (taint := untolerated(spec.node_taints, pod.tolerations + spec.tolerations)):
-        return Obstacle("Taint", f"{taint.key}={taint.value}" if taint.value else taint.key, taint.effect)
+        return Obstacle("Taint", taint.label, taint.effect)
     return _labels(pod, spec.node_labels) if spec.node_labels else None
 
 

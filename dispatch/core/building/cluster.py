@@ -16,7 +16,7 @@ from dispatch.core.building.requests import Requests
 from queues.manifests.dump import Objects
 from queues.manifests.errors import InputError
 from queues.manifests.limits import MAX_COHORT_LEVELS
-from queues.manifests.quantities import parse_amounts, to_units
+from queues.manifests.quantities import in_units, parse_amounts, to_units
 from queues.manifests.schema import annotations, kueue
 from queues.manifests.schema.kueue import MULTIKUEUE_CONTROLLER, PROVISIONING_CONTROLLER
 
@@ -241,7 +241,7 @@ def _link(child: Node, parent: Node) -> None:
 
 
 def _bounds(annotation: str | None) -> dict[str, int]:
-    return {name: to_units(name, nanos) for name, nanos in parse_amounts(annotation).items()} if annotation else {}
+    return in_units(parse_amounts(annotation)) if annotation else {}
 
 
 def _misplaced_multikueue(checks: list[Check], flavors: list[Flavor]) -> Obstacle | None:

@@ -7,10 +7,9 @@ from queues.manifests.dump import Objects
 from queues.manifests.schema import kueue
 from queues.manifests.schema.base import KubeObject, LabelSelector
 from queues.manifests.schema.configuration import FINAL_SHARE, INITIAL_SHARE, Configuration
-from queues.manifests.schema.kubernetes import Namespace
+from queues.manifests.schema.kubernetes import NAME_LABEL, Namespace
 from queues.manifests.schema.workload import Workload
 
-_NAME_LABEL = "kubernetes.io/metadata.name"
 _NO_SUCH_QUEUE = "doesn't exist"
 
 
@@ -113,7 +112,7 @@ class Gaps:
         if not known and self.objects.lists(Namespace):
             return Obstacle("NamespaceMismatch", namespace, "missing")
         labels = known.metadata.labels if known else {}
-        matches = selector is not None and selector.matches(labels | {_NAME_LABEL: namespace})
+        matches = selector is not None and selector.matches(labels | {NAME_LABEL: namespace})
         if selector is not None and not known and _reads_labels(selector):
             self.assume("Namespace", queue.metadata.name)
             if queue.status:
@@ -127,4 +126,4 @@ class Gaps:
 
 
 def _reads_labels(selector: LabelSelector) -> bool:
-    return bool({*selector.match_labels, *(each.key for each in selector.match_expressions)} - {_NAME_LABEL})
+    return bool({*selector.match_labels, *(each.key for each in selector.match_expressions)} - {NAME_LABEL})

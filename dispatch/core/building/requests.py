@@ -9,7 +9,7 @@ from math import ceil
 from dispatch.core.admission.demand import Demand, Obstacle, PodSetDemand
 from queues.manifests.decoding import fingerprint
 from queues.manifests.dump import Objects
-from queues.manifests.quantities import NANO, to_quantity, to_units
+from queues.manifests.quantities import NANO, in_units, to_quantity, to_units
 from queues.manifests.schema.kubernetes import LimitRange, RuntimeClass
 from queues.manifests.schema.pods import PodSpec, Resources
 from queues.manifests.schema.workload import PodSet, PodSets
@@ -79,10 +79,6 @@ def _sum(parts: Iterable[Mapping[str, int]]) -> Nanos:
     return total
 
 
-def _in_units(amounts: Nanos) -> dict[str, int]:
-    return {resource: to_units(resource, amount) for resource, amount in amounts.items()}
-
-
 class Requests:
     """Works out each distinct demand of a cluster once."""
 
@@ -103,7 +99,7 @@ class Requests:
 
     def on_node(self, pod: PodSpec) -> dict[str, int]:
         """What a running pod takes from its Node."""
-        return _in_units(self._pod(pod, _NO_RANGES)[0]) | {"pods": 1}
+        return in_units(self._pod(pod, _NO_RANGES)[0]) | {"pods": 1}
 
     def _demand(self, pod_sets: PodSets, ranges: Ranges, reclaimable: dict[str, int]) -> Demand:
         demands, likeness, violation = [], [], None
@@ -113,7 +109,7 @@ class Requests:
             total, requests, problem = self._pod(pod, ranges)
             violation = violation or problem
             count = max(0, pod_set.count - reclaimable.get(pod_set.name, 0))
-            per_pod, on_node = _in_units(self._charged(total)), _in_units(total) | {"pods": 1}
+            per_pod, on_node = in_units(self._charged(total)), in_units(total) | {"pods": 1}
             demands.append(
                 PodSetDemand(
                     pod_set.name,

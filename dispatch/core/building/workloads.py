@@ -11,7 +11,7 @@ from dispatch.core.admission.topology.placement import placement_requests
 from dispatch.core.admission.workload import Admission, Workload
 from dispatch.core.building.cluster import ClusterBuilder
 from dispatch.core.building.requests import Reclaimable
-from queues.manifests.quantities import to_units
+from queues.manifests.quantities import in_units
 from queues.manifests.schema.workload import RecordedAdmission
 
 _GATE = "kueue.x-k8s.io/admission-gated-by"
@@ -69,7 +69,7 @@ class Binder:
             demand = demands.get(assignment.name)
             count = assignment.count if assignment.count is not None else demand.spec_count if demand else 0
             pod_sets.append(PodSetGrant(assignment.name, count, assignment.flavors))
-            usage = {name: to_units(name, nanos) for name, nanos in assignment.resource_usage.items()}
+            usage = in_units(assignment.resource_usage)
             if demand and not usage:
                 usage = {name: amount * count for name, amount in (demand.per_pod | {"pods": 1}).items()}
             for resource, flavor in assignment.flavors.items():

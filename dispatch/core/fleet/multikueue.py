@@ -137,7 +137,8 @@ class Fleet:
             if status is None:
                 continue
             winner = "" if admission.at is None else status.cluster_name or _named_in_message(status)
-            if not (winner or copies or (status.nominated_cluster_names and _checks_passed(admission, status))):
+            is_offered = status.nominated_cluster_names and not status.unready(admission.grant.checks)
+            if not (winner or copies or is_offered):
                 continue
             offer = self._open(admission, admission.grant.multikueue_config or "", admission.reserved_at)
             for name in [winner] if winner else status.nominated_cluster_names:
@@ -371,11 +372,4 @@ def _is_stranded(offer: Offer, worker: Worker, since: int) -> bool:
 def _named_in_message(status: WorkloadStatus) -> str:
     return next(
         (found[1] for check in status.admission_checks if (found := _WINNER_IN_MESSAGE.search(check.message))), ""
-    )
-
-
-def _checks_passed(admission: Admission, status: WorkloadStatus) -> bool:
-    """Those beside MultiKueue's own."""
-    return {check.name for check in status.admission_checks if check.state == "Ready"}.issuperset(
-        admission.grant.checks
     )

@@ -17,7 +17,7 @@ from queues.manifests.kinds import JOB_KINDS, KIND_NAMES
 from queues.manifests.quantities import parse_duration
 from queues.manifests.schema.annotations import RUNTIME
 from queues.manifests.schema.configuration import Configuration
-from queues.manifests.schema.kubernetes import GROUP_SIZE, Namespace, Pod, PriorityClass
+from queues.manifests.schema.kubernetes import GROUP_SIZE, NAME_LABEL, Namespace, Pod, PriorityClass
 from queues.manifests.schema.kueue import GROUP, WorkloadPriorityClass
 from queues.manifests.schema.roles import PRIORITY_CLASS, QUEUE, Runnable, whole_number
 from queues.manifests.schema.workload import Workload
@@ -193,7 +193,7 @@ class _Reconciler:
                 return f"this kind of job unless integrations.frameworks lists {framework}"
         if selector := configuration.managed_jobs_namespace_selector:
             found = self.objects.find(Namespace.__name__, namespace)
-            labels = (found.value.metadata.labels if found else {}) | {"kubernetes.io/metadata.name": namespace}
+            labels = (found.value.metadata.labels if found else {}) | {NAME_LABEL: namespace}
             if not selector.matches(labels):
                 return "jobs outside its managedJobsNamespaceSelector"
         elif namespace in ("kube-system", configuration.namespace):

@@ -11,6 +11,8 @@ from queues.manifests.schema.roles import Role, Runnable
 
 GROUP_SIZE = "kueue.x-k8s.io/pod-group-total-count"
 
+NAME_LABEL = "kubernetes.io/metadata.name"  # which the API server gives every Namespace
+
 
 class Namespace(KubeObject):
     labels_read = True

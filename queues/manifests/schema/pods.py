@@ -49,6 +49,10 @@ class Taint(Strict):
     value: str = ""
     time_added: Unread = UNREAD
 
+    @property
+    def label(self) -> str:
+        return f"{self.key}={self.value}" if self.value else self.key
+
 
 class Toleration(Strict):
     key: str = ""

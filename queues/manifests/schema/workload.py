@@ -221,6 +221,10 @@ class WorkloadStatus(Status):
     v1beta1_past_execution: Count = field(default=0, name="accumulatedPastExexcutionTimeSeconds")
     scheduling_stats: SchedulingStats | None = None
 
+    def unready(self, checks: list[str]) -> list[str]:
+        ready = {check.name for check in self.admission_checks if check.state == "Ready"}
+        return [name for name in checks if name not in ready]
+
     @property
     def preemptions(self) -> int:
         evictions = self.scheduling_stats.evictions if self.scheduling_stats else ()

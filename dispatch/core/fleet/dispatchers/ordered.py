@@ -17,15 +17,15 @@ class Ordered(Dispatcher):
     def __init__(self, workers: list[Worker], config: MultiKueueConfig, settings: MultiKueueSettings) -> None:
         super().__init__(workers, config, settings)
         stated = config.metadata.annotations
-        self.interval = int(parse_duration(stated.get(annotations.TIMEOUT, "5m")))
+        self.timeout = stated.get(annotations.TIMEOUT, "5m")
+        self.interval = int(parse_duration(self.timeout))
         self.threshold = (
             annotations.parse_threshold(stated[annotations.THRESHOLD]) if annotations.THRESHOLD in stated else None
         )
 
     def describe(self) -> str:
-        timeout = self.config.metadata.annotations.get(annotations.TIMEOUT, "5m")
         sooner = "" if self.threshold is None else f", or at once if the last is {float(self.threshold):.0%} full"
-        return f"Workers are added by priority, the next tier after {timeout}{sooner}."
+        return f"Workers are added by priority, the next tier after {self.timeout}{sooner}."
 
     def nominate(self, offer: Offer) -> list[Worker]:
         remaining = self.remaining(offer)

@@ -115,7 +115,7 @@ def _as_dumped(manifest: Manifest) -> Demand:
         manifest.name,
         spec.resource,
         spec.replicas,
-        _in_units(spec.replica_requirements.resource_request) if spec.replica_requirements else None,
+        _asked(spec.replica_requirements.resource_request) if spec.replica_requirements else None,
         spec.placement,
         spec.scheduler_name,
         _claim(binding),
@@ -163,17 +163,17 @@ def _follow_policy(demand: Demand, policy: Manifest) -> None:
     demand.policy = (policy.kind, policy.namespace, policy.name)
 
 
-def _in_units(amounts: Amounts | dict[str, int]) -> dict[str, int]:
+def _asked(amounts: Amounts | dict[str, int]) -> dict[str, int]:
     return {resource: to_units(resource, amount) for resource, amount in amounts.items() if amount > 0}
 
 
 def _pod_request(pod: PodSpec) -> dict[str, int]:
     total: Counter[str] = Counter()
     for container in pod.containers:
-        total.update(_in_units(container.resources.limits | container.resources.requests))
+        total.update(_asked(container.resources.limits | container.resources.requests))
     for container in pod.init_containers:
-        total |= Counter(_in_units(container.resources.limits | container.resources.requests))
-    total.update(_in_units(pod.overhead))
+        total |= Counter(_asked(container.resources.limits | container.resources.requests))
+    total.update(_asked(pod.overhead))
     return dict(total)
 
 

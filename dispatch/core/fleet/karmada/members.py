@@ -6,7 +6,7 @@ from dispatch.core.fleet.karmada.bindings import Demand
 from dispatch.core.fleet.karmada.placement import ClusterWorking, Filter
 from queues.manifests.decoding import fingerprint
 from queues.manifests.dump import Objects
-from queues.manifests.quantities import to_units
+from queues.manifests.quantities import in_units, to_units
 from queues.manifests.schema.karmada import Cluster, ClusterAffinity, PlacementSpec, ResourceSummary
 from queues.manifests.schema.pods import untolerated
 
@@ -24,7 +24,7 @@ class Member:
         self.name = cluster.metadata.name
         self.apis = {(api.group_version, each.kind) for api in cluster.status.api_enablements for each in api.resources}
         summary = cluster.status.resource_summary or ResourceSummary()
-        self.allocatable = {resource: to_units(resource, amount) for resource, amount in summary.allocatable.items()}
+        self.allocatable = in_units(summary.allocatable)
         self.left = {
             resource: max(
                 0, to_units(resource, amount - summary.allocated.get(resource, 0) - summary.allocating.get(resource, 0))
@@ -82,8 +82,7 @@ class Member:
         if api not in self.apis:
             unless_current = ("ApiMissing", " ".join(api))
         elif taint := untolerated(cluster.spec.taints, placement.cluster_tolerations):
-            label = f"{taint.key}={taint.value}" if taint.value else taint.key
-            unless_current = ("Taint", f"{label}:{taint.effect}")
+            unless_current = ("Taint", f"{taint.label}:{taint.effect}")
         return always, always if always[0] else unless_current, mismatches.index("") if "" in mismatches else 0
 
 

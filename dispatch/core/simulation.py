@@ -44,7 +44,7 @@ class Simulation:
         self.livelock: Livelock | None = None
         self.instants = 0
         if len(self.sites) > 1 or any(queue.checks for queue in self.home.cluster.queues.values()):
-            from dispatch.core.fleet import multikueue
+            from dispatch.core.fleet import multikueue  # a single cluster starts sooner without it
 
             self.fleet = multikueue.Fleet(self.sites)
         for site in self.sites.values():

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, Literal
 
-from dispatch.core.fleet.karmada.strategies import divided_by
+from dispatch.scenarios.karmada import divided_by
 from queues.manifests.decoding import Document, configuration_in
 from queues.manifests.dump import MANAGER, SINGLE, Objects
 from queues.manifests.errors import InputError

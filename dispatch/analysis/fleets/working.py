@@ -13,7 +13,7 @@ from dispatch.core.fleet.karmada import ClusterWorking, Placement, Trigger
 from dispatch.core.fleet.karmada.bindings import Demand
 from dispatch.core.fleet.karmada.members import Members
 from dispatch.core.fleet.karmada.scheduler import place
-from dispatch.core.fleet.karmada.strategies import divided_by
+from dispatch.scenarios.karmada import divided_by
 from dispatch.words.units import amounts, counted, joined
 from queues.manifests.dump import Objects
 from queues.manifests.schema.karmada import PlacementSpec, Strategy

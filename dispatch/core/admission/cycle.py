@@ -70,7 +70,7 @@ def run_cycle(arena: Arena, number: int) -> Decisions:
         skipped = _handle(arena, entries, hopeless, decisions)
         for entry in entries:
             if entry in skipped or entry.mode != FITS:
-                _put_back(entry, entry in skipped, decisions)
+                _requeue(entry, entry in skipped, decisions)
     for head, shape in hopeless:
         if shape.queue.line.park(head):
             decisions.parked = True
@@ -310,7 +310,7 @@ def _room(entry: Entry) -> Charges:
     )
 
 
-def _put_back(entry: Entry, skipped: bool, decisions: Decisions) -> None:
+def _requeue(entry: Entry, skipped: bool, decisions: Decisions) -> None:
     head, queue = entry.workload, entry.queue
     if not skipped and entry.victims:
         if queue.line.has_sticky_head:

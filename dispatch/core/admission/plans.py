@@ -68,7 +68,8 @@ class Grant(Struct, eq=False):
             self._on_empty.append(place(self.to_place or (), on_empty=True))
         return self._on_empty[0]
 
-    def note_checks(self, queue: ClusterQueue) -> None:
+    def complete(self, queue: ClusterQueue) -> None:
+        """Fill in what follows from its request: its pairs, its checks, and when its pods are placed."""
         for account, _ in self.request:
             self.pairs |= account.pair.bit
         for check in queue.checks:
@@ -162,7 +163,7 @@ class Plan:
         to_place = [each for each in given if self.counts[each] and wants_placement(self.queue, each)]
         if to_place:
             grant.to_place = placement_requests([(each, self.counts[each], flavors[each]) for each in to_place])
-        grant.note_checks(self.queue)
+        grant.complete(self.queue)
         return grant
 
 

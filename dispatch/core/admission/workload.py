@@ -19,7 +19,7 @@ RESERVED = "reserved"
 RUNNING = "running"
 FINISHED = "finished"
 INACTIVE = "inactive"
-# Not in the contract: a workload that has not been created yet, or was deleted, is not listed as waiting.
+# Not a state of the result JSON: a workload that has not been created yet, or was deleted, is not listed as waiting.
 ABSENT = "absent"
 WAITING = (PENDING, RESERVED)
 

@@ -131,7 +131,7 @@ class Binder:
             flavors |= self.builder.flavor(flavor).bit
         charges = tuple(held.items())
         grant = Grant(pod_sets, charges, charges, flavors)
-        grant.note_checks(queue)
+        grant.complete(queue)
         placements = tuple(
             Placement(
                 domains,

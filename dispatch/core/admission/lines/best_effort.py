@@ -87,10 +87,8 @@ class BestEffortLine(Line):
             and lanes[after - 1] is lane
             and (after == len(lanes) or workloads[0].place < lanes[after].place)
         ):
-            lane.first, lane.place = (
-                workloads[0],
-                workloads[0].place,
-            )  # the usual case: the head's lane stays where it is
+            # The usual case: the head's lane stays where it is.
+            lane.first, lane.place = workloads[0], workloads[0].place
         else:
             self._refile(lane)
 

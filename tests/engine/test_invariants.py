@@ -61,25 +61,23 @@ def test_a_manager_reserves_in_the_order_of_the_plain_rules(seed, monkeypatch):
     assert [each.workload.key for each in quick.history] == [each.workload.key for each in plain.history]
 
 
-def dispatching(name, gpus, **spec):
-    return queue(name, gpus, admissionChecksStrategy={"admissionChecks": [{"name": "dispatch"}]}, **spec)
-
-
-def test_a_spinning_head_of_a_manager_sees_a_new_order_of_victims():
+@pytest.mark.parametrize("checks", [[], [{"name": "dispatch"}]])
+@pytest.mark.parametrize("others", [0, 9])
+def test_a_spinning_head_sees_a_new_order_of_victims(checks, others):
     """Once `small` is gone its queue no longer borrows, so the search succeeds only if it takes `large` first."""
     by_usage = {"admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}}
     reclaims = {"preemption": {"reclaimWithinCohort": "LowerPriority"}}
     dump = dump_of(
         configuration(admissionFairSharing={"usageHalfLifeTime": "1m", "usageSamplingInterval": "20s"}),
-        manager("apart", ["worker"]),
-        dispatching("owner", 4, cohort="c", strict=True, **reclaims),
+        manager("apart", ["worker"]) if checks else queue("apart", 9),
+        queue("owner", 4, cohort="c", strict=True, admissionChecksStrategy={"admissionChecks": checks}, **reclaims),
         queue("shared", 4, cohort="c", **by_usage),
         local_queue("shared", "shared", "second"),
         queue("safe", 0, cohort="c"),
         job("safe/high", 3, priority=9, runtime=900) + job("shared/small", 1, runtime=900),
         job("shared/large", 4, at=200, runtime=900, spec={"queueName": "second"}),
         job("owner/waiter", 4, at=201, priority=5),
-        flat(job(f"apart/w{at}", at=at) for at in range(210, 300, 10)),
+        flat(job(f"apart/w{at}", at=at) for at in range(210, 210 + 10 * others, 10)),
     )
     quick, _ = assert_shortcuts_agree(dump)
     assert 201 < next(each.reserved_at for each in quick.history if each.workload.name == "waiter") < 300

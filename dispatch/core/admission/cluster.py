@@ -27,7 +27,6 @@ class Cluster:
         self.has_news = False  # whether anything has happened since it last settled
         self.stirred: dict[Arena, None] = {}  # those whose next cycle may differ from their last
         self._orbits = Orbits()
-        self._reordered: dict[Arena, None] = {}  # no new head, but maybe another order of victims
 
     def pair(self, flavor: str, resource: str) -> Pair:
         if (flavor, resource) not in self.pairs:
@@ -43,13 +42,13 @@ class Cluster:
         self.stir(queue)
 
     def stir(self, queue: ClusterQueue) -> None:
-        """The queue may have a new head."""
+        """The queue may have a new head, or its workloads a new order as victims."""
+        arena = self.arenas[queue.tree]
         if queue.active and queue.pending:
-            arena = self.arenas[queue.tree]
-            arena.offering[queue] = queue.tree.waiting[queue] = self.stirred[arena] = None
-            self.has_news = True
-        elif self.dispatches and queue.is_over(queue.accounts):
-            self._reordered[self.arenas[queue.tree]] = None
+            arena.offering[queue] = queue.tree.waiting[queue] = None
+        elif arena not in self._orbits or (self.rules.shortcuts and not _may_be_reclaimed(queue, arena)):
+            return
+        self.stirred[arena], self.has_news = None, True
 
     def leave(self, workload: Workload, queue: ClusterQueue) -> None:
         queue.line.leave(workload)
@@ -115,9 +114,6 @@ class Cluster:
         first = last = self.cycles
         repeats_from = first + 1
         while self.stirred:
-            if self._reordered:
-                self.stirred |= {arena: None for arena in self._reordered if arena in self._orbits}
-                self._reordered.clear()
             parts = list(self.stirred) if self.dispatches else [next(iter(self.stirred))]
             for arena in parts:
                 if arena in self._orbits:
@@ -182,3 +178,8 @@ class Cluster:
         insort(queue.running, admission, key=victim_order)
         self._tally(admission, 1)
         return admission
+
+
+def _may_be_reclaimed(queue: ClusterQueue, arena: Arena) -> bool:
+    """By a head that spins."""
+    return any(each.reclaims for each in arena.offering) and queue.is_over(queue.accounts)

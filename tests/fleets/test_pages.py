@@ -54,6 +54,16 @@ def test_shares_are_drawn_for_the_chosen_queue_now_and_over_time(viewer):
     assert [(each["share"], each["entitlement"]) for each in found["localQueues"]] == [(0.75, 0.75), (0.25, 0.25)]
 
 
+def test_a_comparison_leaves_out_shares_that_are_the_same_in_every_run(viewer):
+    snapshot = import_snapshot(
+        shared(4, **WEIGHTED) + team("a", 8) + team("b", 8, 3) + queue("far", 1) + job("far/x", 2)
+    )
+    elsewhere, here = (compare(snapshot, {"Edit": each}, "forecast") for each in (queue("far", 2), team("a", 0, 3)))
+    for file in ("", "export/report.md"):
+        assert "Shares of shared" not in text(viewer, elsewhere.get_absolute_url() + file)
+        assert "Shares of shared" in text(viewer, here.get_absolute_url() + file)
+
+
 def test_a_queues_own_pages_mark_a_proposed_strategy_and_name_the_nearest(viewer):
     snapshot = import_snapshot(shared(4, queueingStrategy="StrictFIFOPerFlavor"), kueue_version="v0.18.1")
     for url in (reverse("cluster-queues", args=[snapshot.pk]), Links(snapshot).cluster_queue(None, "shared")):

@@ -1,6 +1,6 @@
 """A run's fleet, costs, shares and Karmada division together, and the same as tables of text with runs side by side."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -151,8 +151,13 @@ def shares_by_queue(runs: Sequence[Views]) -> Mapping[str, list[QueueShares | No
 
 
 def shares_matter(runs: Sequence[QueueShares | None]) -> bool:
-    """Whether anyone has asked for shares here, by an admission mode or by weights."""
-    return any(each.mode or any(team.weight != 1 for team in each.local_queues) for each in runs if each)
+    """Whether anyone has asked for shares here, by an admission mode or by weights, and runs side by side differ."""
+    asked = any(each.mode or any(team.weight != 1 for team in each.local_queues) for each in runs if each)
+    return asked and (len(runs) == 1 or len({each and _outcome(each) for each in runs}) > 1)
+
+
+def _outcome(queue: QueueShares) -> Hashable:
+    return queue.label, *((team.local_queue, team.weight, team.share, team.waited) for team in queue.local_queues)
 
 
 def text_tables(names: Sequence[str], runs: Sequence[Views]) -> Iterator[TextTable]:

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
+from typing import TextIO
 
 OFFLINE_COMMANDS = {
     *("simulate", "diagnose", "explain", "forecast", "backtest", "compare", "advise"),
@@ -58,13 +59,28 @@ def run_offline(module: str, argv: list[str]) -> None:
     gc.set_threshold(20_000_000)
     try:
         with suppress(BrokenPipeError):  # as after `| head`
-            import_module(module).Command().run_from_argv(argv)
+            import_module(module).Command(stderr=Stderr()).run_from_argv(argv)
     finally:
         gc.freeze()
-        try:
-            sys.stdout.flush()
-        except BrokenPipeError:  # Python would try again on leaving, and change the exit status
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        send(sys.stdout, "")
+
+
+class Stderr:
+    """After `2>&1 | head`, a warning or an error that nobody reads must not end the command, or change its status."""
+
+    def write(self, text: str) -> None:
+        send(sys.stderr, text)
+
+    def isatty(self) -> bool:
+        return sys.stderr.isatty()
+
+
+def send(stream: TextIO, text: str) -> None:
+    try:
+        stream.write(text)
+        stream.flush()
+    except BrokenPipeError:  # Python would try again on leaving, and change the exit status
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def offline_module(command: str) -> str | None:

@@ -92,11 +92,12 @@ def test_a_worker_forks_before_polars_starts_its_threads(tmp_path):
     ("line", "status"),
     [("compare --preset best-effort-fifo --fail-if waiting>0", 3), ("diagnose --fail-on warning", 3), ("diagnose", 0)],
 )
-def test_a_reader_that_leaves_early_changes_no_exit_status(line, status, unbuffered):
+@pytest.mark.parametrize("errors", [subprocess.PIPE, subprocess.STDOUT])
+def test_a_reader_that_leaves_early_changes_no_exit_status(line, status, unbuffered, errors):
     reader, writer = os.pipe()
     os.close(reader)
     command = [*MANAGE, *line.split(), ROOT / "kueueui/samples/head-of-line"]
     environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
-    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=environment, text=True)
+    done = subprocess.run(command, stdout=writer, stderr=errors, env=environment, text=True)
     os.close(writer)
-    assert (done.returncode, "BrokenPipe" in done.stderr) == (status, False)
+    assert (done.returncode, "BrokenPipe" in (done.stderr or "")) == (status, False)

@@ -31,6 +31,12 @@ def test_by_default_quota_is_moved_and_not_added():
     assert sum(quotas.values()) == 16
 
 
+def test_a_job_that_never_starts_does_not_meet_a_goal_against_the_baseline():
+    advice = advice_for("mean-wait<=baseline-10%", *LOPSIDED, job("calm/huge", 99), levers=("quotas",))
+    assert advice.verdict.endswith("it can be 0 s for those that start, which meets the goal.")
+    assert advice.options[0].meets_goal and advice.options[0].manifests
+
+
 def test_only_what_may_change_does():
     assert not advice_for("p95-wait<=5m", *LOPSIDED, levers=("strategy", "preemption")).options
 

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 from django.core.management import CommandError
 
@@ -126,3 +128,27 @@ def test_a_number_that_the_object_leaves_unsaid_can_be_swept(tmp_path):
 def test_a_bad_sweep_names_its_fault(tmp_path, sweep, cause):
     with pytest.raises(CommandError, match=cause):
         swept(tmp_path, blocked(), *sweep)
+
+
+@pytest.mark.parametrize(
+    ("gpus", "condition", "found"),
+    [
+        (2, "mean-wait>baseline+10s", "50 s, against 0 s of those that start"),
+        (2, "a:max-wait>baseline", "1 min 40 s, against 0 s of those that start"),
+        (1, "max-wait>baseline+1h", "never, against 0 s of those that start"),
+        (2, "mean-wait>baseline+1m", None),
+        (9, "mean-wait>baseline", None),
+    ],
+)
+def test_a_job_that_never_starts_does_not_disarm_a_check_on_waits(tmp_path, gpus, condition, found):
+    cluster = queue("a", 4) + job("a/x", 2) + job("a/y", 2) + job("a/huge", 9)
+    arguments = tmp_path, cluster, {"Cut": queue("a", gpus)}, "--fail-if", condition
+    with pytest.raises(CommandError, match=found) if found else nullcontext():
+        assert "passed" in command(*arguments)
+
+
+def test_a_job_that_no_quota_holds_does_not_move_fairness(tmp_path):
+    teams = queue("a", 2) + local_queue("b", "a") + job("a/x", 2) + job("b/y", 2, at=1)
+    impossible = job("a/huge", 9) + job("b/lost", spec={"queueName": "gone"})
+    runs = compared(tmp_path, teams, {"More": impossible}, "--mode=forecast")["runs"]
+    assert runs[0]["summary"]["fairness"] == runs[1]["summary"]["fairness"] < 1

@@ -61,7 +61,10 @@ class Advice(Struct, rename="camel"):
 
 
 def figure_text(goal: Condition, figures: Summary) -> str:
-    return "a preemption loop" if figures.livelock else goal.measure.text(goal.value(figures))
+    if figures.livelock:
+        return "a preemption loop"
+    judged, _ = goal.comparable(figures, figures)
+    return goal.measure.text(goal.value(judged)) + ("" if judged is figures else " for those that start")
 
 
 def gain(goal: Condition, before: Summary, after: Summary) -> str:

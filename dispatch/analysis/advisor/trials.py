@@ -13,7 +13,6 @@ from dispatch.analysis.fidelity.caveats import Caveat
 from dispatch.analysis.metrics.conditions import Condition, is_of_team
 from dispatch.analysis.metrics.summary import Summary, summary, takes_part, wait_of
 from dispatch.analysis.run import Outcome
-from dispatch.core.admission.plans import Shape
 from dispatch.core.admission.quota import Charges
 from dispatch.core.admission.workload import PENDING, WAITING, Workload
 from dispatch.core.site import Site
@@ -56,7 +55,7 @@ def result_of(outcome: Outcome, goal: Condition, left_out: Iterable[Workload]) -
     overall, now = summary(outcome), outcome.options.mode == "now"
     waiting = [each for _, each in outcome.workloads() if each.state in WAITING]
     stranded = [each for each in waiting if not now or outcome.reasons.causes.of(each).never]
-    stranded += [each for each in left_out if each.shape and not _could_fit(each.shape)]
+    stranded += [each for each in left_out if each.shape and not each.shape.fits_an_empty_tree()]
     loads = [load for site in outcome.simulation.sites.values() for load in _loads(outcome, site, goal.team)]
     figures = goal.figures(outcome) if goal.team else overall
     own = [each for each in waiting if not goal.team or is_of_team(each, goal.team)]
@@ -75,13 +74,6 @@ def waits_by_group(outcome: Outcome) -> dict[str, tuple[int, float]]:
         if each.priority == top:
             waits[f"priority {top}"].append(seconds)
     return {group: (len(own), sum(own) / len(own)) for group, own in waits.items()}
-
-
-def _could_fit(shape: Shape) -> bool:
-    return all(
-        any(all(units <= account.ceiling for account, units in option.charges) for option in step.options)
-        for step in shape.plan.steps
-    )
 
 
 def _loads(outcome: Outcome, site: Site, team: str) -> Iterator[Load]:

@@ -44,8 +44,10 @@ def checks(
         else:
             # A difference that chance could explain fails nothing.
             failed = all(condition.holds(*pair) for pair in product(own, baseline))
-            before = "a preemption loop" if usual_before.livelock else measure.text(measure.of(usual_before))
-            found = f"{measure.text(measure.of(usual))}, against {before}"
+            ours, theirs = condition.comparable(usual, usual_before)
+            before = "a preemption loop" if theirs.livelock else measure.text(measure.of(theirs))
+            found = f"{measure.text(measure.of(ours))}, against {before}"
+            found += "" if theirs is usual_before else " of those that start"
             by_chance = not failed and condition.holds(usual, usual_before)
             yield Check(side.label, condition.text, failed, found + ("; no clear difference" if by_chance else ""))
 

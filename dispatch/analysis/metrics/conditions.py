@@ -62,9 +62,24 @@ class Condition:
             return before
         return before * self.of_baseline + self.amount
 
+    def comparable(self, figures: Summary, baseline: Summary) -> tuple[Summary, Summary]:
+        """Never cannot be held against never, so then the waits of those that start are, unless more never do."""
+        if self.of_baseline is None or not self.measure.is_wait or not baseline.wait.of_started:
+            return figures, baseline
+        if baseline.livelock or not self.value(figures) == self.value(baseline) == inf:
+            return figures, baseline
+        if figures.wait.of_started and figures.wait.never_started <= baseline.wait.never_started:
+            figures = replace(figures, wait=figures.wait.of_started)
+        return figures, replace(baseline, wait=baseline.wait.of_started)
+
+    def _value_and_limit(self, figures: Summary, baseline: Summary | None) -> tuple[float | None, float | None]:
+        if baseline:
+            figures, baseline = self.comparable(figures, baseline)
+        return self.value(figures), self.limit(baseline)
+
     def holds(self, figures: Summary, baseline: Summary | None = None) -> bool:
         """False where the input has no such figure, as for a cost without prices."""
-        value, limit = self.value(figures), self.limit(baseline)
+        value, limit = self._value_and_limit(figures, baseline)
         # Rounding keeps a share of 0.1 + 0.2 from being more than 30%.
         return value is not None and limit is not None and _OPERATORS[self.operator](round(value, 9), round(limit, 9))
 
@@ -72,7 +87,7 @@ class Condition:
         """How far the figure is from making this hold, for ranking: 0 only if it does, infinite for never."""
         if self.holds(figures, baseline):
             return 0
-        value, limit = self.value(figures), self.limit(baseline)
+        value, limit = self._value_and_limit(figures, baseline)
         if value is None or limit is None or inf in (abs(value), abs(limit)):
             return inf
         return max(abs(value - limit), 1e-9)

@@ -40,6 +40,7 @@ class Waits(Struct, rename="camel"):
     p99: int | None
     longest: int | None
     mean_started: float | None = None  # comparable only between runs that start the same workloads
+    of_started: "Waits | None" = None  # likewise; only where some start and some never do
 
 
 class Summary(Struct, rename="camel"):
@@ -121,8 +122,9 @@ def summarise(seconds: Sequence[float]) -> Waits:
 
     mean = None if never else sum(ordered) / len(ordered)
     started = ordered[: len(ordered) - never]
-    of_started = sum(started) / len(started) if started else None
-    return Waits(len(seconds), never, mean, at(0.5), at(0.9), at(0.95), at(0.99), at(1), of_started)
+    mean_started = sum(started) / len(started) if started else None
+    of_started = summarise(started) if never and started else None
+    return Waits(len(seconds), never, mean, at(0.5), at(0.9), at(0.95), at(0.99), at(1), mean_started, of_started)
 
 
 def scarce_resource(outcome: Outcome) -> str | None:
@@ -269,11 +271,19 @@ def _work(outcome: Outcome, resource: str) -> tuple[int, tuple[int, int], float 
     return used, (lost, lost_in_all), cost if priced else None
 
 
+def _could_be_served(workload: Workload) -> bool:
+    """One that no quota holds would count its wait to the end of the run against its team."""
+    shape = workload.shape
+    return shape is not None and not workload.flaw and bool(shape.shrinkable or shape.fits_an_empty_tree())
+
+
 def _fairness(workloads: list[Workload], outcome: Outcome, resource: str) -> float | None:
     served: Counter[object] = Counter()
     wanted: Counter[object] = Counter()
     end = outcome.end
     for workload in filter(takes_part, workloads):
+        if workload.state == PENDING and not workload.admissions and not _could_be_served(workload):
+            continue
         units = workload.demand.totals.get(resource, 0)
         ran = sum((end if each.until is None else each.until) - (each.at or 0) for each in workload.admissions)
         served[workload.local_queue] += units * (ran if end else workload.state == RUNNING)

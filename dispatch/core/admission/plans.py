@@ -187,6 +187,12 @@ class Shape:
         simple = len(self.plan.steps) == 1 and not self.shrinkable
         self.only_step = self.plan.steps[0] if simple and queue.rules.shortcuts else None
 
+    def fits_an_empty_tree(self) -> bool:
+        return all(
+            any(all(units <= account.ceiling for account, units in option.charges) for option in step.options)
+            for step in self.plan.steps
+        )
+
     def shrunk(self, cut: int) -> Plan:
         """As in Kueue, a probe of partial admission ignores reclaimable pods."""
         if cut not in self._plans:

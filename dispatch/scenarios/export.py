@@ -68,7 +68,7 @@ def export(dump: Dump, scenario: Sequence[Manifest], version: str | None = None,
         _ClusterExport(result, dump, cluster).add([change for change in changes if change.cluster == cluster])
     if by_hand := steps_by_hand(deployable):
         result.steps += by_hand
-        result.undo.insert(0, "First reverse the steps that were not done with a file.")
+        result.undo.insert(0, "Reverse the steps that were not done with a file" + (" first." if result.undo else "."))
     theirs = release_of(dump, version) if version or dump.home.has(Controller) else None
     result.warnings += [warning for change in changes for warning in _warnings(change, theirs)]
     if evicted:

@@ -140,7 +140,8 @@ class Decoder:
         try:
             head = _decode_head(json)
         except msgspec.ValidationError:
-            raise InputError("holds something that is not a Kubernetes object") from None
+            hint = "; a job trace's name ends in .csv" if source.lower().endswith((".txt", ".out", ".log")) else ""
+            raise InputError(f"holds something that is not a Kubernetes object{hint}") from None
         kind = _kind_of(head.api_version, head.kind)
         self._after_workload = kind is Workload
         if head.kind in ("ConfigMap", "Deployment") and (settings := self._settings(json, head.kind, source)):

@@ -94,3 +94,8 @@ def test_several_full_flavors_follow_the_noun():
     holders = (running("a/one", 8, on="a100"), running("a/two", 8, on="h100"))
     found = conclude(queue("a", {"a100": 8, "h100": 8}), *holders, job("a/three"))
     assert found.sentence == "1 workload waits for quota: all 16 GPUs on a100 and h100 are in use."
+
+
+def test_a_count_of_some_of_the_quota_says_so():
+    found = conclude(queue("a", {"h100": 8}), queue("b", {"h100": 4}), running("a/one", 8, on="h100"), job("a/two"))
+    assert found.sentence == "1 workload waits for quota: within its reach, all 8 h100 GPUs are in use."

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from dispatch.snapshots import baseline
 from kueueui.links import Links
-from tests.builders import configuration, files_of, job, local_queue, manager, queue
+from tests.builders import configuration, edits, files_of, job, local_queue, manager, queue
 from tests.fleets.fleet import BY_WEIGHT, incremental, jobs, worker, workers
 from tests.fleets.karmada import binding, members
 from tests.fleets.teams import WEIGHTED, shared, team
@@ -62,6 +62,13 @@ def test_a_comparison_leaves_out_shares_that_are_the_same_in_every_run(viewer):
     for file in ("", "export/report.md"):
         assert "Shares of shared" not in text(viewer, elsewhere.get_absolute_url() + file)
         assert "Shares of shared" in text(viewer, here.get_absolute_url() + file)
+
+
+def test_shares_say_when_work_has_left_the_queue(viewer):
+    snapshot = import_snapshot(shared(4, **WEIGHTED) + team("a", 8) + team("b", 8) + queue("far", 1))
+    away = edits({"reroute": {"workloads": {"names": ["b-07"]}, "toLocalQueue": "far"}})
+    comparison = compare(snapshot, {"Away": local_queue("b", "far", "far") + away}, "forecast")
+    assert "Under Away (proposed), only 15 of its 16 workloads stay" in text(viewer, comparison.get_absolute_url())
 
 
 def test_a_queues_own_pages_mark_a_proposed_strategy_and_name_the_nearest(viewer):

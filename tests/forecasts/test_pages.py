@@ -32,7 +32,7 @@ def test_the_first_look_starts_the_forecast_and_the_next_shows_it(earlier, viewe
     url = f"/snapshots/{earlier.pk}/forecast/"
     assert "<progress" in text(viewer, url)
     run_queued()
-    assert "2 should start within 12 min" in text(viewer, url)
+    assert "2 should start (the last in about 12 min)" in text(viewer, url)
     assert text(viewer, f"{url}?format=csv").splitlines()[1].startswith("a,next,a,1 GPU,starts,0,600,600,600")
 
 

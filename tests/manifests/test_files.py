@@ -62,6 +62,7 @@ def test_every_form_reads_as_the_clean_file(name):
         ("a.yaml", b"kind: \xe9\n", "line 1: is not UTF-8"),
         ("a.yaml", b"spec:\n\ta: 1\n", "line 2: indent with spaces"),
         ("a.yaml", b"just some words\n", "not a Kubernetes object"),
+        ("sacct.txt", b"JobID|Submit|Elapsed\n1|0|60\n", "a job trace's name ends in .csv"),
         ("a.zip", zipped({"a.yaml": LIST})[:-30], "cannot be unpacked"),
         ("a.yaml.gz", gzip.compress(LIST)[:-30], "cannot be unpacked"),
         ("a.tar", tarred({"a.yaml": b" " * 512, "b.yaml": LIST}, "w")[:1024], "cut short"),

@@ -171,7 +171,7 @@ def test_every_form_writes_a_scenario_that_runs(operator, source, steps):
 
 def test_workloads_of_a_missing_local_queue_can_be_sent_to_one_that_exists(operator):
     snapshot = import_snapshot([*queue("a", 2), *job("a/lost", spec={"queueName": "mian"})])
-    text = add(operator, snapshot, "RerouteForm", queue="a/mian (missing)", to="main")
+    text = add(operator, snapshot, "RerouteForm", queue="a/mian (missing)", to="a/main")
     operator.post(url(snapshot, "edit/"), {"name": "Mended", "manifests": text, "mode": "now"})
     assert [column.run.summary["running"] for column in newest().columns] == [0, 1]
 

@@ -233,7 +233,7 @@ def _replicas_elsewhere(baseline: Side, side: Side) -> str:
     if differing := _differing(theirs.result, ours.result):
         return f"changes where replicas run: {differing}"
     if differing := _differing(theirs.rebalanced, ours.rebalanced):
-        return f"moves no replica until a rebalance, which then leaves {differing}"
+        return f"moves no replica until a rebalance, which then leaves {differing}, against a rebalance alone"
     return ""
 
 

@@ -196,17 +196,18 @@ def _scarcity(table: Tables, group: pl.DataFrame, resource: str) -> str:
     if not pairs:
         return ""
     lacking = _scarcest({name for _, name in pairs}, resource)
-    quota = table("quota").join(_quota_of(table, group), on=["cluster", "root"], how="semi")
-    quota = quota.filter(
-        pl.col("flavor").is_in([flavor for flavor, name in pairs if name == lacking]), resource=lacking
-    )
+    lacked = pl.col("flavor").is_in([flavor for flavor, name in pairs if name == lacking])
+    everywhere = table("quota").filter(lacked, pl.col("cluster").is_in(group["cluster"].implode()), resource=lacking)
+    quota = everywhere.join(_quota_of(table, group), on=["cluster", "root"], how="semi")
     flavors = inventory.totals(quota, "flavor").sort(pl.col("idle") / pl.col("nominal"), "flavor")
+    # The page's totals are of all queues, and would seem to contradict this.
+    part = f"within {'its' if group.height == 1 else 'their'} reach, " if quota.height < everywhere.height else ""
     if quota["dispatches"].all():
-        return _use(flavors, lacking, " on the manager, where ")
+        return _use(flavors, lacking, f" on the manager, where {part}")
     full = flavors.filter(pl.col("idle") < 1e-6)
     fullest = full if full.height else flavors.head(1)
     others = _while_idle(flavors.slice(fullest.height), lacking)
-    return _use(fullest, lacking, ": ", joined(fullest["flavor"], 3)) + (others and f",{others}")
+    return _use(fullest, lacking, f": {part}", joined(fullest["flavor"], 3)) + (others and f",{others}")
 
 
 def _quoted(row: dict[str, Any]) -> str:

@@ -118,6 +118,10 @@ def share_table(names: Sequence[str], runs: Sequence[QueueShares | None]) -> Tex
     rows = [_row("Admission", runs, lambda queue: queue.label)]
     rows += [_row(key, [each.get(key) for each in teams], held) for key in keys[:MOST_ROWS]]
     note = f"While each had work waiting: its share, of its entitlement. {_left_off(len(keys))}".strip()
+    sizes = [sum(team.workloads for team in each.values()) for each in teams]
+    for name, size in zip(names, sizes, strict=True):
+        if 0 < size < sizes[0]:
+            note += f" Under {name}, only {size:,} of its {sizes[0]:,} workloads stay in this queue and count here."
     return TextTable(f"Shares of {next(filter(None, runs)).cluster_queue}", ["Figure", *names], rows, note)
 
 
@@ -157,7 +161,8 @@ def shares_matter(runs: Sequence[QueueShares | None]) -> bool:
 
 
 def _outcome(queue: QueueShares) -> Hashable:
-    return queue.label, *((team.local_queue, team.weight, team.share, team.waited) for team in queue.local_queues)
+    teams = ((team.local_queue, team.weight, team.workloads, team.share, team.waited) for team in queue.local_queues)
+    return queue.label, *teams
 
 
 def text_tables(names: Sequence[str], runs: Sequence[Views]) -> Iterator[TextTable]:

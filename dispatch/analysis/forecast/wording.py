@@ -50,10 +50,10 @@ def headline(forecast: Forecast) -> str:
     outlooks = Counter[str](each.outlook for each in starts)
     parts = []
     if times:
-        within = f"within {after(times[-1])}" if times[-1] else "at once"
-        half = times[(len(times) - 1) // 2]
-        sooner = f" (half of them within {after(half)})" if len(times) > 3 and 0 < half < times[-1] else ""
-        parts.append(f"{len(times):,} should start {within}{sooner}")
+        half, last = times[(len(times) - 1) // 2], after(times[-1])
+        sooner = f"half in about {after(half)} and " if len(times) > 3 and 0 < half < times[-1] else ""
+        about = f" in about {last}" if len(times) == 1 else f" ({sooner}the last in about {last})"
+        parts.append(f"{len(times):,} should start{about if times[-1] else ' at once'}")
     endings = {"later": "will not start soon", "never": "cannot start as things stand", "unknown": "cannot be timed"}
     parts += [f"{outlooks[outlook]:,} {ending}" for outlook, ending in endings.items() if outlook in outlooks]
     return f"Of {counted(len(starts), 'waiting workload')}, {joined(parts)}."

@@ -103,6 +103,6 @@ def workload_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
             change.alias("change"),
         )
         .with_columns(key=pl.concat_str("namespace", "name", separator="/"))
-        .sort("change", "namespace", "name")
+        .sort(pl.col("change").str.starts_with("still"), "change", "namespace", "name")
         .collect()
     )

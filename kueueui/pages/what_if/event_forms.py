@@ -135,10 +135,13 @@ class RerouteForm(WorkloadsForm):
     title, ends = "Send workloads to another queue", False
 
     def own_fields(self) -> dict[str, forms.Field]:
-        return {"to": _text("To the LocalQueue", "In their own namespace.")}
+        return {"to": _text("To the LocalQueue", "Its name, in their own namespace.")}
 
     def action(self, data: dict[str, Any]) -> Document:
-        return {"reroute": self.chosen(data) | {"toLocalQueue": data["to"]}}
+        chosen = self.chosen(data)
+        # As the list beside it spells them.
+        name = data["to"].removeprefix(f"{chosen['workloads'].get('namespace')}/")
+        return {"reroute": chosen | {"toLocalQueue": name}}
 
 
 class ScaleForm(WorkloadsForm):

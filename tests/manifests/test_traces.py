@@ -157,7 +157,7 @@ def test_a_teams_own_export_is_replayed_on_the_least_quota_that_could_keep_up():
     assert [each.namespace for each in dump.home.manifests("Workload")] == ["speech-lab", "vision", "vision"]
     result = Result(run.simulate(dump, [], run.RunOptions(mode="replay")))
     assert {name: each.starts for name, each in result.items()} == {"1": [0], "2": [0], "3": [1800]}
-    assert dump.is_trace and "1 of 4 jobs have no start or no end" in dump.warnings[1]
+    assert dump.is_trace and "1 of 4 jobs never ran or have not ended" in dump.warnings[1]
 
 
 def test_the_stand_in_has_the_memory_to_use_its_last_gpu():

@@ -87,8 +87,8 @@ class TraceReader:
             raise InputError(f"{times[0]} may be a date or seconds: write dates as 2026-01-31", field="submit_time")
         if untimed:
             self.warnings.append(
-                f"{source}: {untimed:,} of {untimed + len(times):,} jobs have no start or no end and are left out, "
-                "so the load is understated"
+                f"{source}: {untimed:,} of {untimed + len(times):,} jobs never ran or have not ended, "
+                "and are left out, so the load is understated"
             )
 
     def _check(self, source: str, header: Header) -> None:

@@ -10,6 +10,8 @@ from dispatch.analysis.metrics.measures import Measure
 from kueueui.charts.axes import time_unit
 from kueueui.charts.theme import NEUTRAL, PALETTE, Figure, figure, label
 
+_LABEL_WIDTH, _LABEL_HEIGHT = 0.025, 0.05  # as parts of the axes
+
 
 def _along(direction: str, points: Sequence[Point], measure: Measure) -> tuple[dict[str, Any], dict[str, Any]]:
     """One coordinate of a trace, and its axis. A wait without end leaves a gap."""
@@ -52,13 +54,25 @@ def against_value(points: Sequence[Point], measure: Measure, number: str) -> Fig
     return figure([trace], height=250, xaxis=xaxis, yaxis=yaxis)
 
 
+def point_labels(names: list[str], xs: list[float | None], ys: list[float | None]) -> list[str]:
+    """Points so close that their labels would overprint share one, which stands at the first."""
+    drawn = {index: (x, y) for index, (x, y) in enumerate(zip(xs, ys, strict=True)) if x is not None and y is not None}
+    across, up = [x for x, _ in drawn.values()] or [0], [y for _, y in drawn.values()] or [0]
+    wide, high = (max(across) - min(across)) * _LABEL_WIDTH, max(up) * _LABEL_HEIGHT
+    groups: dict[int, list[int]] = {}
+    for index, (x, y) in drawn.items():
+        near = (each for each in groups if abs(drawn[each][0] - x) <= wide and abs(drawn[each][1] - y) <= high)
+        groups.setdefault(next(near, index), []).append(index)
+    labels = [""] * len(names)
+    for first, members in groups.items():
+        is_range = len(members) > 2 and members[-1] - first == len(members) - 1
+        labels[first] = f"{names[first]} – {names[members[-1]]}" if is_range else ", ".join(names[n] for n in members)
+    return labels
+
+
 def trade_off(points: Sequence[Point], across: Measure, up: Measure) -> Figure:
     (x, xaxis), (y, yaxis) = _along("x", points, across), _along("y", points, up)
-    alike: dict[tuple[float, float], list[str]] = {}
-    for point, place in zip(points, zip(x["x"], y["y"], strict=True), strict=True):
-        alike.setdefault(place, []).append(label(point.value))
-    names = {values[0]: " – ".join(dict.fromkeys([values[0], values[-1]])) for values in alike.values()}
-    text = {"text": [names.get(label(point.value), "") for point in points], "textposition": "top right"}
+    text = {"text": point_labels([label(each.value) for each in points], x["x"], y["y"]), "textposition": "top right"}
     trace = _trace(points, across, up) | x | y | text | {"mode": "lines+markers+text"}
     trace |= {"line": {"color": "var(--line)", "width": 1.5}, "marker": {"color": PALETTE[0], "size": 9}}
     return figure([trace], height=360, margin={"t": 20, "r": 60}, xaxis=xaxis | {"rangemode": "normal"}, yaxis=yaxis)

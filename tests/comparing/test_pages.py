@@ -7,6 +7,7 @@ import pytest
 from dispatch.analysis.comparing.sweeps import TIMEOUTS
 from dispatch.comparisons import read_draft, start_comparison
 from dispatch.models import Comparison, Inquiry, Run
+from kueueui.charts.sweep import point_labels
 from kueueui.pages import comparison as pages
 from kueueui.pages.comparison_exports import FILES
 from tests.builders import edits, job, kube, queue, running
@@ -196,3 +197,9 @@ def test_the_list_costs_the_same_queries_for_any_length(operator, forecast, djan
         assert "Kept cluster.json Forecast 1 ready" in words(operator.get("/comparisons/"))
     assert "Comparisons 6" in follow(operator, f"/comparisons/{forecast.pk}/delete/")
     assert not Run.objects.filter(scenario__name="Loose").exists()
+
+
+def test_points_of_a_sweep_that_nearly_coincide_share_a_label():
+    names = ["0s", "30s", "1m", "2m", "5m", "10m", "1h"]
+    xs, ys = [0.9, 0.9, 0.9, 0.7, 0.7, 0.5, 0.4], [1, 1, 1, 8, 9, 100, None]
+    assert point_labels(names, xs, ys) == ["0s – 1m", "", "", "2m, 5m", "", "10m", ""]

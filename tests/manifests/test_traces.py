@@ -121,7 +121,7 @@ def test_a_slurm_job_is_a_pod_for_each_node():
         {"cpu": "4", "memory": "4000Mi"},
     ]
     assert [*pods[0]["nodeSelector"].values()] == ["a100"]
-    assert any("1 of 3 jobs have no start" in each for each in dump.warnings)
+    assert any("1 of 3 jobs never ran" in each for each in dump.warnings)
     with pytest.raises(InputError, match="line 4: tres: mem=lots is not an amount"):
         read_dump([("jobs.csv", SACCT.replace("4000M", "lots").encode())], redact=True)
     with pytest.raises(InputError, match="column PrioClass: is not read"):

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: run test lint release-database
@@ -22,9 +22,9 @@ release-database: .venv/requirements-dev.installed
 	$(BIN)/python -m tests.releases
 
 # The test is for pip, not the folder: an environment made by uv has none.
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+$(BIN)/pip: .python-version
+	$(PYTHON) -m venv --clear .venv
 
-.venv/%.installed: %.txt requirements.txt | $(BIN)/pip
+.venv/%.installed: %.txt requirements.txt $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $< -e .
 	@touch $@

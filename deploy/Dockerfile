@@ -1,9 +1,9 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t kueueui .
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.15-slim-bookworm AS build
 COPY . /source
 RUN python -m venv /opt/kueueui && /opt/kueueui/bin/pip install --no-cache-dir /source
 
-FROM python:3.11-slim-bookworm
+FROM python:3.15-slim-bookworm
 # For `kueueui collect`. Keep it within one minor version of the cluster.
 COPY --from=registry.k8s.io/kubectl:v1.34.3 /bin/kubectl /usr/local/bin/kubectl
 COPY --from=build /opt/kueueui /opt/kueueui

@@ -72,7 +72,7 @@ def test_a_viewer_may_draft_a_scenario_since_that_stores_nothing(viewer, django_
 def test_a_large_body_is_kept_only_for_someone_known(viewer, proxy, monkeypatch):
     def bytes_kept(header, address="192.0.2.1", framing="Content-Length: 100000", body=BODY):
         parser = intake.Parser(Adjustments(), address)
-        parser.received(f"POST /api/snapshots/ HTTP/1.1\r\n{framing}\r\n{header}\r\n\r\n".encode())
+        parser.received(f"POST /api/snapshots/ HTTP/1.1\r\nHost: localhost\r\n{framing}\r\n{header}\r\n\r\n".encode())
         parser.received(body)
         assert parser.completed
         return len(parser.get_body_stream().read())

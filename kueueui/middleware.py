@@ -9,12 +9,6 @@ from queues.models import Snapshot
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
-# Plotly and the editor write inline styles; nothing runs inline scripts.
-POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
-
 
 def health(get_response: Handler) -> Handler:
     """Answers /healthz before any other check, since probes come by IP address and without a sign-in."""
@@ -38,15 +32,6 @@ def refuse_nul(get_response: Handler) -> Handler:
         if "%00" in request.get_full_path():
             return HttpResponse("The address has a NUL character.\n", status=400, content_type="text/plain")
         return get_response(request)
-
-    return middleware
-
-
-def content_security_policy(get_response: Handler) -> Handler:
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
-        return response
 
     return middleware
 

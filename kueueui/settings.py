@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import environ
 import platformdirs
+from django.utils.csp import CSP
 from django.utils.functional import SimpleLazyObject
 
 from kueueui.storage.datadir import stored_secret_key
@@ -45,7 +46,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "kueueui.middleware.health",
     "django.middleware.security.SecurityMiddleware",
-    "kueueui.middleware.content_security_policy",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "kueueui.middleware.refuse_nul",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -77,7 +78,6 @@ TEMPLATES = [
 
 # Storage
 
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, dict[str, Any]]
 if os.environ.get("DATABASE_URL"):
     DATABASES = {"default": env.db_url("DATABASE_URL")}
@@ -118,6 +118,17 @@ if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_HSTS_SECONDS = 365 * 86400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+# Plotly and the editor write inline styles; nothing runs inline scripts.
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "style-src": [CSP.SELF, CSP.UNSAFE_INLINE],
+    "img-src": [CSP.SELF, "data:", "blob:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
+}
 
 TRUSTED_PROXIES = env.list("KUEUEUI_TRUSTED_PROXIES", default=[])
 PROXY_USER_HEADER = os.environ.get("KUEUEUI_PROXY_USER_HEADER", "")

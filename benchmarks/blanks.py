@@ -11,29 +11,29 @@ if TYPE_CHECKING:
     from benchmarks.timing import Bench
 
 
-def _run(snapshot: str, mode: str) -> Callable[["Bench"], int]:
+def _run(snapshot: str, mode: str) -> Callable[[Bench], int]:
     return lambda bench: bench.get(f"/api/snapshots/{{{snapshot}}}/overview/")["runs"][mode]
 
 
-def _first(address: str, form: str) -> Callable[["Bench"], str]:
+def _first(address: str, form: str) -> Callable[[Bench], str]:
     return lambda bench: form.format_map(bench.get(address)["results"][0])
 
 
-def _shares(bench: "Bench") -> int:
+def _shares(bench: Bench) -> int:
     """The generated cluster has shared queues. The capture that has them is another."""
     if isinstance(bench.inputs, Generated):
         return bench["snapshot"]
     return bench.server.import_snapshot(bench.inputs.shares())["id"]
 
 
-def _series(bench: "Bench") -> None:
+def _series(bench: Bench) -> None:
     for snapshot in ("earlier", "snapshot"):
         bench.server.call("PUT", f"/api/snapshots/{bench[snapshot]}/history/", {"series": "timed"})
 
 
 _MORE_LOAD = {"edits": [{"scaleLoad": {"workloads": {}, "factor": 2}}]}
 
-BLANKS: dict[str, Callable[["Bench"], Any]] = {
+BLANKS: dict[str, Callable[[Bench], Any]] = {
     "snapshot_path": lambda bench: bench.inputs.as_yaml(),
     "cluster_path": lambda bench: bench.inputs.cluster(),
     "earlier_path": lambda bench: bench.inputs.earlier(),

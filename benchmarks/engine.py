@@ -16,6 +16,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+lazy from benchmarks.stress_inputs import INPUTS, mode_of
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -81,8 +83,6 @@ def against_kueue(folder: Path, scratch: Path, repeats: int) -> None:
 
 
 def scaling(scratch: Path, repeats: int, seed: int, only: str) -> None:
-    from benchmarks.stress_inputs import INPUTS, mode_of
-
     writer = "import sys, pathlib, benchmarks.stress_inputs as s; n, x, seed, to = sys.argv[1:]; "
     writer += "s.write_input(n, int(x), int(seed), pathlib.Path(to))"
     for index, name in enumerate(name for name in INPUTS if only.lower() in name.lower()):

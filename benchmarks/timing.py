@@ -112,7 +112,7 @@ class Bench:
             if key in self.hopeless:
                 raise NotMeasured("not tried, since a tenth of the input took over an eighth of the limit")
             take(measure)
-        except (OverLimit, TimeoutError):
+        except OverLimit, TimeoutError:
             measure.wall, measure.cpu, measure.over_limit = self.limit, self.limit, True
         except NotMeasured as reason:
             measure.missing = str(reason)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from datetime import datetime
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from django.db import models
@@ -11,6 +11,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
+lazy import polars as pl
 
 from queues.blobs import Blob
 from queues.jobs import Job, State
@@ -18,9 +19,6 @@ from queues.manifests.decoding import Manifest
 from queues.manifests.reading import read_manifests
 from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
-
-if TYPE_CHECKING:
-    import polars as pl
 
 # The blobs of a run that grow with its workloads, bindings or Nodes.
 _LONG = {
@@ -69,13 +67,13 @@ class Run(Job):
     def errand(self) -> Hashable:
         return Comparison.objects.filter(Q(column__run=self) | Q(column__now_run=self)).first()
 
-    def shown_in(self) -> "Column | None":
+    def shown_in(self) -> Column | None:
         """The latest column that has it; None for a snapshot's own run."""
         return (
             None if self.baseline else (self.columns.all() | self.now_columns.all()).select_related("comparison").last()
         )
 
-    def table(self, name: str) -> "pl.DataFrame":
+    def table(self, name: str) -> pl.DataFrame:
         """Raises KeyError for one that it lacks."""
         return _table(self.pk, self.finished_at, name)
 
@@ -95,9 +93,7 @@ class RunBlob(Blob):
 
 # The finishing time is in the keys because a restored database may give an id to another run.
 @lru_cache(maxsize=64)
-def _table(run: int, finished_at: datetime | None, name: str) -> "pl.DataFrame":
-    import polars as pl
-
+def _table(run: int, finished_at: datetime | None, name: str) -> pl.DataFrame:
     return pl.read_parquet(_content(run, finished_at, f"table/{name}"))
 
 
@@ -135,7 +131,7 @@ class Comparison(models.Model):
         return reverse("comparison", args=[self.pk])
 
     @cached_property
-    def columns(self) -> list["Column"]:
+    def columns(self) -> list[Column]:
         """The unchanged snapshot first. For a list of comparisons, use `prefetch_related(with_columns())`."""
         return list(_columns().filter(comparison=self))
 
@@ -212,7 +208,7 @@ def _columns() -> models.QuerySet[Column]:
     return Column.objects.select_related("run", "now_run").order_by("position")
 
 
-def with_columns() -> "models.Prefetch[Any]":
+def with_columns() -> models.Prefetch[Any]:
     return models.Prefetch("column_set", _columns(), to_attr="columns")
 
 
@@ -235,7 +231,7 @@ class Inquiry(models.Model):
         ordering = ["-id"]
 
     @cached_property
-    def _latest(self) -> list["Batch"]:
+    def _latest(self) -> list[Batch]:
         batches = list(self.batches.order_by("pk"))
         return [each for each in batches if each.round == batches[-1].round]
 

@@ -23,6 +23,7 @@ from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.quantities import parse_duration
 from queues.models import Snapshot
+lazy from dispatch.analysis.report import build_report
 
 ENGINE_PACKAGES = ("queues/manifests", "dispatch/core", "dispatch/scenarios", "dispatch/analysis", "dispatch/words")
 QUICK_OBJECTS = 3000
@@ -94,8 +95,6 @@ def perform_run(run: Run, lease: Lease) -> None:
 
 def compute(run: Run, dump: Dump, edits: Sequence[Manifest], progress: Callable[[float], None]) -> list[RunBlob]:
     """Fill in the run's summary and engine, and return its blobs. Nothing is saved."""
-    from dispatch.analysis.report import build_report
-
     outcome = simulate(dump, edits, msgspec.convert(run.options, RunOptions), lambda part: progress(part * 0.7))
     progress(0.7)
     report = build_report(outcome, lambda part: progress(0.7 + part * 0.3))

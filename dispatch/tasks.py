@@ -6,11 +6,12 @@ from dispatch import comparisons, inquiries, snapshots
 from dispatch.analysis.run import collector_paused
 from dispatch.models import Batch, Run
 from dispatch.work.celery import app
-from dispatch.work.leases import J, Lease, work_on
+from dispatch.work.leases import Lease, work_on
+from queues.jobs import Job
 from queues.models import Snapshot
 
 
-def register(kind: type[J], perform: Callable[[J, Lease], None]) -> None:
+def register[J: Job](kind: type[J], perform: Callable[[J, Lease], None]) -> None:
     @app.task(name=kind._meta.label_lower)
     def task(pk: int) -> None:
         with collector_paused():

@@ -7,6 +7,10 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TextIO
+lazy from importlib.metadata import version
+
+lazy import django
+lazy from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 OFFLINE_COMMANDS = {
     *("simulate", "diagnose", "explain", "forecast", "backtest", "compare", "advise"),
@@ -24,12 +28,8 @@ def main() -> None:
     if module := offline_module(arguments[0]):
         run_offline(module, argv)
     elif arguments[0] == "--version":
-        from importlib.metadata import version
-
         print(version("kueueui"))
     else:
-        from django.core.management import execute_from_command_line
-
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "kueueui.settings")
         if len(arguments) == 1 and arguments[0] in ASKING_FOR_HELP:
             print(overview())
@@ -39,9 +39,6 @@ def main() -> None:
 
 def overview() -> str:
     """KueueUI's own commands. Django's would bury them, though they work too."""
-    import django
-    from django.core.management import get_commands, load_command_class
-
     django.setup()
     ours = {name: app for name, app in sorted(get_commands().items()) if app in ("kueueui", "dispatch", "queues")}
     lines = ["Usage: kueueui [COMMAND] [OPTIONS]. With no command it serves; COMMAND --help shows the options."]

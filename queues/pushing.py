@@ -50,5 +50,5 @@ def push(dump: Dump, server: str, token: str, name: str) -> str:
         raise InputError(f"answered {refusal.code} {refusal.reason}: {detail}", source=server) from None
     except (OSError, HTTPException) as error:
         raise InputError(f"cannot be reached: {getattr(error, 'reason', error)}", source=server) from None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError("did not answer as a KueueUI server does", source=server) from None

@@ -8,6 +8,8 @@ import pkgutil
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, NamedTuple
+lazy from concurrent.futures import ProcessPoolExecutor
+lazy from multiprocessing import get_context
 
 import msgspec
 from msgspec import Struct
@@ -115,9 +117,6 @@ def _mapper(question: Question, dump: Dump, processes: int) -> Iterator[Callable
         if processes == 1:
             yield lambda trials: list(map(_try, trials))
             return
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
         # Forked, so that the dump is shared and never pickled.
         with ProcessPoolExecutor(processes, get_context("fork")) as pool:
             yield lambda trials: list(pool.map(_try, trials))

@@ -28,7 +28,7 @@ class Reason(Struct, rename="camel"):
     # True where it would be admitted if it were tried alone now.
     would_fit: bool = False
     flavors: list[FlavorReason] = field(default_factory=list)
-    workers: dict[str, "Reason"] = field(default_factory=dict)
+    workers: dict[str, Reason] = field(default_factory=dict)
     # The count that `flavors` is for, where partial admission makes it less than was asked.
     shrunk_to: int | None = None
 

@@ -25,9 +25,10 @@ from queues.manifests.dump import Dump, Objects
 from queues.manifests.kinds import JOB_KINDS, KIND_NAMES
 from queues.manifests.schema.base import Status
 from queues.manifests.schema.configuration import Controller
+lazy from dispatch.core.fleet import karmada
+lazy from queues.manifests.jobs.reconciling import workloads_from_jobs
 
-if TYPE_CHECKING:
-    from dispatch.core.fleet.karmada import Placement
+if TYPE_CHECKING:  # a dataclass would load a lazy name to read its annotations
     from queues.manifests.jobs.reconciling import JobLink
 
 _WORKLOADS_BETWEEN_COLLECTIONS = 50_000  # about 200 MB
@@ -55,7 +56,7 @@ class Outcome:
     edited: Edited
     simulation: Simulation
     taken_at: int
-    jobs: "dict[tuple[str, str], JobLink]" = field(default_factory=dict)
+    jobs: dict[tuple[str, str], JobLink] = field(default_factory=dict)
     runtimes: dict[str, Runtimes] = field(default_factory=dict)
 
     @property
@@ -89,19 +90,17 @@ class Outcome:
         return Reasons(self.simulation)
 
     @cached_property
-    def placements(self) -> "list[Placement]":
+    def placements(self) -> list[karmada.Placement]:
         """Karmada's."""
         after = self.home
         if not any(KIND_NAMES.get(kind) == "karmada" for kind in after.by_kind):
             return []
-        from dispatch.core.fleet import karmada
-
         # They hang on no option, so runs of the unedited snapshot share them.
         known = self.dump.derived if after is self.dump.home else {}
         key = ("placements", self.edited.rebalance)
         if key not in known:
             known[key] = karmada.schedule(self.dump.home, after, rebalance=self.edited.rebalance)
-        placements: list[Placement] = known[key]
+        placements: list[karmada.Placement] = known[key]
         return placements
 
 
@@ -190,11 +189,9 @@ def _arrivals(dump: Dump, options: RunOptions) -> Arrivals | None:
     return arrivals
 
 
-def _with_jobs(objects: Objects, edited: Edited | None, links: "dict[tuple[str, str], JobLink]") -> Objects:
+def _with_jobs(objects: Objects, edited: Edited | None, links: dict[tuple[str, str], JobLink]) -> Objects:
     if JOB_KINDS.isdisjoint(objects.by_kind):
         return objects
-    from queues.manifests.jobs.reconciling import workloads_from_jobs
-
     made = workloads_from_jobs(objects)
     links |= made.jobs
     if edited:

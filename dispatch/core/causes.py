@@ -36,7 +36,7 @@ class Cause:
     evidence: Evidence | None = None
     blocker: Workload | None = None
     never: bool = False
-    workers: dict[str, "Cause"] = field(default_factory=dict)
+    workers: dict[str, Cause] = field(default_factory=dict)
 
 
 class Causes:

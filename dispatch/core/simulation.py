@@ -1,12 +1,10 @@
 """A run: the clock jumps from instant to instant, and at each the clusters settle."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from heapq import heapify, heapreplace
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dispatch.core import loading
 from dispatch.core.admission.workload import Workload
@@ -14,9 +12,7 @@ from dispatch.core.clock import Clock, Livelock, Settings
 from dispatch.core.site import Site
 from queues.manifests.dump import Objects
 from queues.manifests.schema.workload import Workload as WorkloadObject
-
-if TYPE_CHECKING:
-    from dispatch.core.fleet.multikueue import Fleet
+lazy from dispatch.core.fleet import multikueue
 
 _EVICTIONS_PER_WORKLOAD = 200
 _INSTANTS_BETWEEN_REPORTS = 64
@@ -40,12 +36,10 @@ class Simulation:
         self.sites = {name: Site(name, objects, self.clock, settings) for name, objects in clusters.items()}
         self.home = next(iter(self.sites.values()))
         self.changes = sorted(changes, key=lambda change: change[0])
-        self.fleet: Fleet | None = None
+        self.fleet: multikueue.Fleet | None = None
         self.livelock: Livelock | None = None
         self.instants = 0
         if len(self.sites) > 1 or any(queue.checks for queue in self.home.cluster.queues.values()):
-            from dispatch.core.fleet import multikueue  # a single cluster starts sooner without it
-
             self.fleet = multikueue.Fleet(self.sites)
         for site in self.sites.values():
             sources = site.objects.all(WorkloadObject)

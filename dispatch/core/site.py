@@ -1,7 +1,5 @@
 """One cluster over time: what becomes of a workload between its arrival and its end."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import TYPE_CHECKING
 

@@ -18,6 +18,7 @@ from queues.manifests.errors import InputError, refuse_unless
 from queues.manifests.files import folder_files, read_file
 from queues.manifests.quantities import parse_duration
 from queues.manifests.reading import read_manifests, read_paths
+lazy from dispatch.scenarios.presets import STUDIES, scenarios_for
 
 CHECK_FAILED = 3  # the exit status; bad input is 1
 
@@ -119,8 +120,6 @@ class SnapshotCommand(BaseCommand):
         return "forecast" if options["keep_arriving"] else "replay" if dump.is_trace else "now"
 
     def _preset(self, name: str, dump: Dump) -> Scenarios:
-        from dispatch.scenarios.presets import STUDIES, scenarios_for
-
         if name in STUDIES and not self.compares:
             choices = ", ".join(preset.name for preset in STUDIES[name].presets)
             raise InputError(f"{name} is several scenarios, for `compare`; name one of {choices}", field="--preset")

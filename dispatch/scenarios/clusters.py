@@ -26,7 +26,7 @@ class Clusters:
         self.written: set[str] = set()
         self.lost_flavors: dict[str, frozenset[str]] = {}
 
-    def fork(self) -> "Clusters":
+    def fork(self) -> Clusters:
         self.written.clear()
         return Clusters(self.objects)
 

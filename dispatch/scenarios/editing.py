@@ -8,6 +8,7 @@ from dispatch.scenarios.frame import Edited, Frame
 from dispatch.scenarios.inert import idle_policies, inert_changes
 from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
+lazy from dispatch.scenarios.timeline import Timeline
 
 
 def apply_scenario(dump: Dump, scenario: Sequence[Manifest], frame: Frame = Frame()) -> Edited:  # noqa: B008 (immutable)
@@ -19,8 +20,6 @@ def apply_scenario(dump: Dump, scenario: Sequence[Manifest], frame: Frame = Fram
             clusters.writable(name).extend(workloads)
     documents = [manifest for manifest in scenario if manifest.kind == "Scenario"]
     if documents:
-        from dispatch.scenarios.timeline import Timeline  # most runs have none, and start sooner without it
-
         timeline = Timeline(clusters, documents, frame, edited)
         timeline.add_clusters()
         clusters.sync([manifest for manifest in scenario if manifest.kind != "Scenario"])

@@ -10,6 +10,8 @@ from queues.manifests.errors import listing
 from queues.manifests.schema.annotations import THRESHOLD, TIMEOUT
 from queues.manifests.schema.configuration import ALL_AT_ONCE, ORDERED
 from queues.manifests.schema.kueue import ClusterQueue, Cohort, LocalQueue, MultiKueueConfig
+lazy from dispatch.core.fleet.karmada.bindings import demands
+lazy from queues.manifests.schema.karmada import Cluster, Policy
 
 _POLICY_KINDS = ("PropagationPolicy", "ClusterPropagationPolicy")
 
@@ -29,8 +31,6 @@ def idle_policies(before: Objects, after: Objects, scenario: Sequence[Manifest])
     policies = [each for each in scenario if each.kind in _POLICY_KINDS]
     if not (new := [each for each in policies if not before.find(each.kind, each.name, each.namespace)]):
         return
-    from dispatch.core.fleet.karmada.bindings import demands
-
     followed = {demand.policy for demand in demands(before, after)}
     if idle := [each.subject for each in new if (each.kind, each.namespace, each.name) not in followed]:
         yield (
@@ -40,8 +40,6 @@ def idle_policies(before: Objects, after: Objects, scenario: Sequence[Manifest])
 
 
 def _unreachable_weights(policy: Manifest, objects: Objects) -> Iterator[str]:
-    from queues.manifests.schema.karmada import Cluster, Policy  # most runs have none, and start sooner without it
-
     placement = cast(Policy, policy.value).spec.placement
     if placement.strategy == "Static" and placement.weights and (affinity := placement.cluster_affinity):
         named = {name for each in placement.weights.static_weight_list for name in each.target_cluster.cluster_names}

@@ -32,7 +32,7 @@ class Channel(filesystem.Channel):
                 text = (self.folder / name).read_text()
                 (self.folder / name).unlink()  # of two workers that read it, only one can remove it
                 return loads(text)
-            except (FileNotFoundError, ValueError):  # taken, or emptied by a power cut
+            except FileNotFoundError, ValueError:  # taken, or emptied by a power cut
                 continue
         raise Empty
 

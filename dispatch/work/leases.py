@@ -11,7 +11,6 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
-from typing import TypeVar
 
 from celery.exceptions import SoftTimeLimitExceeded
 from django.conf import settings
@@ -30,8 +29,6 @@ WORKER_ID_VARIABLE = "KUEUEUI_WORKER_ID"
 QUICK_SLOT_VARIABLE = "KUEUEUI_QUICK_SLOT"
 BEAT_SECONDS = 0.5
 QUICK_CPU_SECONDS = 2
-
-J = TypeVar("J", bound=Job)
 
 
 class LeaseLost(BaseException):
@@ -124,7 +121,7 @@ class Lease:
         connection.close()
 
 
-def work_on(kind: type[J], pk: int, perform: Callable[[J, Lease], None]) -> None:
+def work_on[J: Job](kind: type[J], pk: int, perform: Callable[[J, Lease], None]) -> None:
     """Run `perform` if this delivery wins the row. It ends by entering `lease.commit()`, or by raising."""
     job = claim(kind, pk)
     if job is None:
@@ -146,7 +143,7 @@ def work_on(kind: type[J], pk: int, perform: Callable[[J, Lease], None]) -> None
     logger.info("%s %s took %.3f s", kind.__name__, pk, time.monotonic() - started)
 
 
-def claim(kind: type[J], pk: int) -> J | None:
+def claim[J: Job](kind: type[J], pk: int) -> J | None:
     same = kind._default_manager.filter(pk=pk)
     with transaction.atomic():
         won = same.filter(state=State.QUEUED).update(

@@ -1,7 +1,7 @@
 """The one place that decides who is asking and what they may do. A view is closed unless it is marked otherwise."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
@@ -20,15 +20,13 @@ from kueueui.models import Account, Token
 READS = ("GET", "HEAD", "OPTIONS")
 VIEWERS_ONLY_READ = "Your role is viewer, which can read everything and change nothing."
 
-View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
-
-def public(view: View) -> View:
+def public[View: Callable[..., HttpResponseBase]](view: View) -> View:
     view.is_public = True  # type: ignore[attr-defined]
     return view
 
 
-def open_to_viewers(view: View) -> View:
+def open_to_viewers[View: Callable[..., HttpResponseBase]](view: View) -> View:
     """For a POST that stores nothing, or concerns only one's own account."""
     view.is_open_to_viewers = True  # type: ignore[attr-defined]
     return view

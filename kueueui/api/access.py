@@ -23,5 +23,5 @@ class BearerTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-unty
     target_class = BearerToken
     name = "token"
 
-    def get_security_definition(self, auto_schema: "AutoSchema") -> dict[str, Any]:
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, Any]:
         return {"type": "http", "scheme": "bearer", "description": "From `kueueui token NAME`, or the Account page."}

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from rest_framework import exceptions, status
 from rest_framework.response import Response
+lazy from rest_framework.views import exception_handler  # that module imports this one
 
 from queues.manifests import limits
 from queues.manifests.errors import InputError
@@ -15,8 +16,6 @@ class Conflict(exceptions.APIException):
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     """Give bad input an answer in JSON that names the cause, wherever it was noticed."""
-    from rest_framework.views import exception_handler  # that module imports this one
-
     if isinstance(error, InputError):
         error = exceptions.ParseError(str(error))
     elif isinstance(error, TooManyFilesSent | TooManyFieldsSent):

@@ -77,7 +77,7 @@ def visible_tokens(account: Account) -> QuerySet[Token]:
     return tokens if account.is_operator else tokens.filter(account=account)
 
 
-def password_form(account: Account, data: Any = None) -> "SetPasswordForm[Account]":
+def password_form(account: Account, data: Any = None) -> SetPasswordForm[Account]:
     form = (PasswordChangeForm if account.has_usable_password() else SetPasswordForm)(account, data)
     form.fields["new_password1"].help_text = "At least 12 characters."
     form.fields["new_password2"].label, form.fields["new_password2"].help_text = "New password, again", ""

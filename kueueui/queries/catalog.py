@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import polars as pl
 from django.http import QueryDict
@@ -20,7 +20,6 @@ from queues import store
 from queues.models import Snapshot
 
 Row = dict[str, Any]
-T = TypeVar("T")
 _IN_QUEUE_ORDER = "state,cluster,cluster_queue,position,-created"
 EVERY = pl.lit(True)
 # Up to this many ClusterQueues, the tree of cohorts lists them too.
@@ -69,7 +68,7 @@ class Catalog:
     def forecast(self) -> Run:
         return baseline(self.snapshot, Mode.FORECAST)
 
-    def derived(self, work_out: Callable[..., T], *arguments: Hashable) -> T:
+    def derived[T](self, work_out: Callable[..., T], *arguments: Hashable) -> T:
         """`work_out(table, *arguments)`, kept so that paging and sorting do not go through all workloads again."""
         return cast(T, _derived(self.run, self.run.finished_at, work_out, *arguments))
 

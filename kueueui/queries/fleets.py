@@ -44,7 +44,7 @@ class Shown(NamedTuple):
     spread: str = ""  # of its overflow over seeds, as a sentence
 
     @classmethod
-    def of(cls, run: Run) -> "Shown":
+    def of(cls, run: Run) -> Shown:
         return cls(run, stored_views(run.document))
 
     @property

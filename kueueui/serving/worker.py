@@ -19,6 +19,7 @@ from celery.exceptions import SecurityWarning
 
 from dispatch.work.celery import LONG
 from kueueui.celery import app
+lazy from dispatch.runs import load_engine  # Celery sets Django up first
 
 # Workers can fill every core. Pages then go first, and quick work before long.
 NICENESS = 10
@@ -41,8 +42,6 @@ def main(lifeline: int, queues: str) -> None:
     slot_in_use = RawValue(c_bool, False)
 
     def start_slot(**_: object) -> None:
-        from dispatch.runs import load_engine  # Celery has set Django up by now
-
         if slot_in_use.value:
             # The last slot was killed. If it was idle it died holding the pool's lock, and no task would ever arrive.
             end_group()

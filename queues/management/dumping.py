@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand, CommandError
 from queues.manifests.dump import Dump
 from queues.manifests.errors import InputError
 from queues.manifests.saving import as_one_file, save
+lazy from queues.manifests.pseudonyms import Table, pseudonymise
 
 
 class DumpCommand(BaseCommand):
@@ -43,8 +44,6 @@ class DumpCommand(BaseCommand):
         path: Path | None = options["pseudonym_table"]
         if not path and not options["pseudonyms"]:
             return dump
-        from queues.manifests.pseudonyms import Table, pseudonymise
-
         if path and options["output"] and path.resolve().is_relative_to(Path(options["output"]).resolve()):
             raise InputError("holds the real names, so it must be kept apart from the output", source=str(path))
         table = Table.load(path) if path else Table()

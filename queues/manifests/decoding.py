@@ -19,6 +19,7 @@ from queues.manifests.schema.kueue import GROUP
 from queues.manifests.schema.workload import PodSets, Workload, validate_pod_sets
 from queues.manifests.spelling import meant, refuse_slips
 from queues.manifests.yaml_loading import AliasBudget, load_yaml, too_deep
+lazy from queues.manifests.diagnosis import decode_untidy
 
 Document = dict[str, Any]
 
@@ -123,7 +124,7 @@ class Decoder:
             raise error.within(source, _subject(json)) from None
         except RecursionError:
             raise too_deep().within(source) from None
-        except (UnicodeDecodeError, msgspec.DecodeError):
+        except UnicodeDecodeError, msgspec.DecodeError:
             raise InputError("has text that is not UTF-8, or a number that is out of range", source=source) from None
 
     def _tidy_workload(self, json: Raw | bytes, source: str) -> Manifest | None:
@@ -176,8 +177,6 @@ class Decoder:
             return _typed_decoder(kind).decode(json)
         except msgspec.ValidationError:
             # Only input that is untidy or wrong pays for finding out why.
-            from queues.manifests.diagnosis import decode_untidy
-
             value, unknown_fields = decode_untidy(json, kind, _typed_decoder(kind).decode, path)
         for field in unknown_fields:
             message = f"{source}: {_subject(json) or 'Workload'}: {field}: is not a known field, and was ignored"
@@ -255,7 +254,7 @@ def _subject(json: Raw | bytes) -> str:
     """The kind and name of an object that may be wrong in any way."""
     try:
         document = msgspec.json.decode(json)
-    except (UnicodeDecodeError, msgspec.DecodeError, RecursionError):
+    except UnicodeDecodeError, msgspec.DecodeError, RecursionError:
         return ""
     match document:
         case {"metadata": dict(metadata)}:

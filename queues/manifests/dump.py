@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from queues.manifests.decoding import Decoder, Manifest
 from queues.manifests.schema.base import KubeObject, epoch
@@ -12,8 +12,6 @@ from queues.manifests.schema.info import TRACE
 
 SINGLE = "default"
 MANAGER = "manager"
-
-T = TypeVar("T", bound=KubeObject)
 
 
 class Objects:
@@ -35,7 +33,7 @@ class Objects:
         for manifests in self.by_kind.values():
             yield from manifests.values()
 
-    def copy(self) -> "Objects":
+    def copy(self) -> Objects:
         twin = Objects()
         twin.by_kind = {kind: dict(manifests) for kind, manifests in self.by_kind.items()}
         twin._original_kinds = frozenset(self.by_kind) if self._original_kinds is None else self._original_kinds
@@ -47,10 +45,10 @@ class Objects:
     def manifests(self, kind: str) -> list[Manifest]:
         return list(self.by_kind.get(kind, {}).values())
 
-    def all(self, kind: type[T]) -> list[T]:
+    def all[T: KubeObject](self, kind: type[T]) -> list[T]:
         return cast(list[T], [manifest.value for manifest in self.by_kind.get(kind.__name__, {}).values()])
 
-    def named(self, kind: type[T]) -> dict[str, T]:
+    def named[T: KubeObject](self, kind: type[T]) -> dict[str, T]:
         """The objects of a cluster-scoped kind, in name order."""
         manifests = self.by_kind.get(kind.__name__, {})
         return {key[1]: cast(T, manifests[key].value) for key in sorted(manifests)}
@@ -102,12 +100,12 @@ class Dump:
                 yield cluster, manifest
 
     @classmethod
-    def of(cls, clusters: dict[str, list[Manifest]]) -> "Dump":
+    def of(cls, clusters: dict[str, list[Manifest]]) -> Dump:
         home = MANAGER if MANAGER in clusters else SINGLE
         return cls({name: Objects(clusters.get(name, ())) for name in [home, *sorted(clusters.keys() - {home})]})
 
     @classmethod
-    def restore(cls, rows: Iterable[tuple[str, bytes]]) -> "Dump":
+    def restore(cls, rows: Iterable[tuple[str, bytes]]) -> Dump:
         """Reopen stored objects. They are not validated again, so that a stricter release still opens them."""
         decoder = Decoder(validate=False)
         clusters: dict[str, list[Manifest]] = {}

@@ -11,7 +11,7 @@ class InputError(Exception):
     def __str__(self) -> str:
         return printable(": ".join(part for part in (self.source, self.subject, self.field, self.problem) if part))
 
-    def within(self, source: str, subject: str = "") -> "InputError":
+    def within(self, source: str, subject: str = "") -> InputError:
         """The same error, with whatever it did not know of its place filled in."""
         return InputError(self.problem, source=self.source or source, subject=self.subject or subject, field=self.field)
 

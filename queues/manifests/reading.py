@@ -15,6 +15,10 @@ from queues.manifests.files import File, folder_files, is_archive, is_read, is_t
 from queues.manifests.schema.info import TRACE_MARK
 from queues.manifests.unpacking import Unpacker
 from queues.manifests.yaml_loading import too_deep
+lazy from queues.manifests.allowlist import keep
+lazy from queues.manifests.traces import stand_in
+lazy from queues.manifests.traces.header import find_header
+lazy from queues.manifests.traces.rows import TraceReader
 
 Progress = Callable[[float], None]
 Clusters = dict[str, list[Manifest]]
@@ -65,8 +69,6 @@ class _Reader:
             manifests = self._decode(read_documents(files.pop()[1], progress, self.decoder.aliases), source)
             if not self.redact:
                 return list(manifests)
-            from queues.manifests.allowlist import keep
-
             # Read again from what is kept, once the file is gone, so that nothing else stays in memory.
             # A view's copy takes only the room it needs, where the encoder leaves up to half as much again.
             kept = [memoryview(msgspec.json.encode(keep(manifest))).tobytes() for manifest in manifests]
@@ -110,8 +112,6 @@ class _Reader:
         return _by_cluster(by_file)
 
     def _is_trace(self, prefix: str, file: File, *, alone: bool) -> bool:
-        from queues.manifests.traces.header import find_header
-
         with _reading(prefix + file[0]):
             missing = find_header(as_utf8(file[1])[:65536].decode(errors="replace")).missing
         missing = [column for column in missing if column != "queue" or not alone]
@@ -120,9 +120,6 @@ class _Reader:
         return not missing
 
     def _add_traces(self, objects: Objects) -> None:
-        from queues.manifests.traces import stand_in
-        from queues.manifests.traces.rows import TraceReader
-
         reader, is_all_the_work = TraceReader(objects), not objects.by_kind.get("Workload")
         for source, text in self.traces:
             with _reading(source):
@@ -167,7 +164,7 @@ def _is_stray(json: msgspec.Raw | bytes) -> bool:
     """Another tool's settings, such as a chart's values. A broken object is not, nor is an error message."""
     try:
         keys = msgspec.json.decode(json, type=dict[str, msgspec.Raw]).keys()
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return keys.isdisjoint(["kind", "metadata", "spec", "items"]) and not any(" " in key for key in keys)
 

@@ -7,6 +7,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import PurePosixPath
+lazy import gzip
+lazy import tarfile
+lazy import zipfile
 
 from queues.manifests import limits
 from queues.manifests.errors import InputError
@@ -32,9 +35,6 @@ class Unpacker:
                 yield name, data
 
     def _open(self, name: str, data: bytes) -> list[File]:
-        import tarfile
-        import zipfile
-
         try:
             if name.lower().endswith(".zip"):
                 return list(self._unzip(name, data))
@@ -45,8 +45,6 @@ class Unpacker:
             raise InputError(f"cannot be unpacked: {error}", source=name) from None
 
     def _gunzip(self, name: str, data: bytes) -> bytes:
-        import gzip
-
         packed = BytesIO(data)
         with gzip.open(packed) as stream:
             while block := stream.read(1 << 22):
@@ -56,8 +54,6 @@ class Unpacker:
             return stream.read(size)
 
     def _unzip(self, name: str, data: bytes) -> Iterator[File]:
-        import zipfile
-
         with zipfile.ZipFile(BytesIO(data)) as zipped:
             self._count_files(name, len(zipped.infolist()))
             entries = [(entry.filename.replace("\\", "/"), entry) for entry in zipped.infolist()]
@@ -71,8 +67,6 @@ class Unpacker:
                     yield f"{name}/{inner}", stream.read(entry.file_size + 1)
 
     def _untar(self, name: str, data: bytes) -> Iterator[File]:
-        import tarfile
-
         with tarfile.open(fileobj=BytesIO(data), mode="r:") as tar:
             for member in tar:
                 self._count_files(name, 1)

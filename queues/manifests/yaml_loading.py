@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+lazy import ryaml  # it brings PyYAML with it, which JSON input need not wait for
+lazy import yaml
+
 from queues.manifests import limits
 from queues.manifests.errors import InputError
 
@@ -41,8 +44,6 @@ def shift_lines(message: str, lines: int) -> str:
 
 
 def load_yaml(text: bytes, budget: AliasBudget) -> Any:
-    import ryaml  # it brings PyYAML with it, which JSON input need not wait for
-
     if len(text) > limits.MAX_YAML_DOCUMENT_BYTES:
         size = limits.MAX_YAML_DOCUMENT_BYTES >> 20
         raise InputError(
@@ -58,7 +59,7 @@ def load_yaml(text: bytes, budget: AliasBudget) -> Any:
         raise InputError(f"line {line_at(text, error.start)}: is not UTF-8 text") from None
     except ryaml.InvalidYamlError as error:
         raise _explained(str(error), text) from None
-    except (ValueError, LookupError, AttributeError, TypeError, OverflowError):
+    except ValueError, LookupError, AttributeError, TypeError, OverflowError:
         raise InputError(
             "is not valid YAML: a value reads as a date or a number but is none; put it in quotes"
         ) from None
@@ -83,8 +84,6 @@ def _explained(problem: str, text: bytes) -> InputError:
 
 def _check_cost(text: bytes, budget: AliasBudget) -> None:
     """Count before loading: the loader expands merge keys itself, and cannot be stopped."""
-    import yaml
-
     sizes: dict[str | None, int] = {}
     # The anchor of each open collection, and the count when it opened.
     opened: list[tuple[str | None, int]] = []

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
 from math import ceil, inf
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -15,8 +15,7 @@ from dispatch.analysis.metrics.conditions import Condition
 from dispatch.analysis.questions import Round
 from dispatch.analysis.run import Outcome
 
-T = TypeVar("T")
-Steps = Generator[Round, list[Any], T]
+type Steps[T] = Generator[Round, list[Any], T]
 Grants = dict[Place, int]
 
 _MOST_MOVES = 5

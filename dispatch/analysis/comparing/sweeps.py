@@ -37,7 +37,7 @@ class Target(NamedTuple):
     name: str
 
     @classmethod
-    def parse(cls, text: str) -> "Target":
+    def parse(cls, text: str) -> Target:
         worker, _, rest = text.strip().rpartition(":")
         kind, _, names = rest.partition("/")
         if kind not in SWEPT_KINDS:
@@ -46,11 +46,11 @@ class Target(NamedTuple):
         return cls.of(worker, kind, namespace, name)
 
     @classmethod
-    def of(cls, cluster: str, kind: str, namespace: str, name: str) -> "Target":
+    def of(cls, cluster: str, kind: str, namespace: str, name: str) -> Target:
         return cls("" if cluster in (MANAGER, SINGLE) else cluster, kind, namespace, name)
 
     @classmethod
-    def holding(cls, each: Manifest) -> "Target":
+    def holding(cls, each: Manifest) -> Target:
         return cls.of(each.value.metadata.annotations.get(CLUSTER, ""), each.kind, each.namespace, each.name)
 
     def __str__(self) -> str:

@@ -19,6 +19,7 @@ from queues.manifests.schema.annotations import MERGED, MERGED_WHOLE
 from queues.manifests.schema.configuration import ORDERED, Configuration, Controller
 from queues.manifests.schema.info import DumpInfo
 from queues.manifests.schema.kubernetes import Pod
+lazy from dispatch.analysis.fidelity import karmada
 
 # Which numbers a page must show it beside.
 Affects = Literal["admission", "times", "placement"]
@@ -73,8 +74,6 @@ def caveats(outcome: Outcome) -> list[Caveat]:
             Caveat("KindNotModelled", f"{joined(skipped)} was skipped: such jobs count only through their Workloads.")
         )
     if outcome.placements:
-        from dispatch.analysis.fidelity import karmada
-
         notes = karmada.caveats(outcome.home, outcome.placements)
         found += [Caveat(code, message, "placement") for code, message in notes]
     # Pages fold away all but the first.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -16,8 +16,6 @@ from dispatch.words.units import duration, figure, joined
 
 MOST_ROWS = 20
 ABSENT = "–"
-
-T = TypeVar("T")
 
 
 class Views(Struct):
@@ -44,7 +42,7 @@ def stored_views(document: Callable[[str, Any], Any]) -> Views:
     return Views(*(document(field.name, field.type) for field in msgspec.structs.fields(Views)))
 
 
-def _row(title: str, runs: Sequence[T | None], cell: Callable[[T], str]) -> list[str]:
+def _row[T](title: str, runs: Sequence[T | None], cell: Callable[[T], str]) -> list[str]:
     return [title, *(ABSENT if each is None else cell(each) for each in runs)]
 
 

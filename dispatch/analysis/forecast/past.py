@@ -80,7 +80,7 @@ class Past:
         counts = so_far <= -self.whole_since or self.finished < FEW_RUNS
         return (so_far, True) if so_far and counts and workload.runtime is not None else None
 
-    def luck(self, number: int, random: Random) -> "Luck":
+    def luck(self, number: int, random: Random) -> Luck:
         """Futures take the eras in turn and lean evenly either way, so that a few of them are a fair sample."""
         lean = _NORMAL.inv_cdf((0.5 + number * _GOLDEN_RATIO) % 1)
         return Luck(self, random, number % len(self.eras), lean)

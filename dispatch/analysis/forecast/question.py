@@ -1,7 +1,7 @@
 """The forecast and the backtest as questions, whose trials any number of processes can share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -14,14 +14,12 @@ from queues.manifests.decoding import Manifest
 from queues.manifests.dump import Dump
 from queues.manifests.reading import from_documents
 
-T = TypeVar("T")
-
 
 class _AboutStarts(Question, frozen=True, kw_only=True):
     options: RunOptions
     scenario: list[dict[str, Any]] = []
 
-    def _shared(self, dump: Dump, build: Callable[[list[Manifest]], T]) -> T:
+    def _shared[T](self, dump: Dump, build: Callable[[list[Manifest]], T]) -> T:
         """Built once in a process. Only the last question's is kept, since it is as large as a run."""
         if dump.derived.get(self.kind, (None,))[0] != self:
             dump.derived[self.kind] = self, build(from_documents(self.scenario, "scenario"))

@@ -105,5 +105,5 @@ def awaited(start: Start) -> str:
 def zone_named(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise ValueError(f"{name[:60]!r} is not a time zone such as Europe/Paris") from None

@@ -26,6 +26,7 @@ from dispatch.words.units import counting_unit, resource_order
 from queues.manifests.quantities import NANO, UNLIMITED, parse_amounts, units_per_whole
 from queues.manifests.schema.annotations import PRICE
 from queues.manifests.schema.kueue import ResourceFlavor
+lazy from dispatch.analysis.metrics.karmada import moves
 
 
 class Waits(Struct, rename="camel"):
@@ -40,7 +41,7 @@ class Waits(Struct, rename="camel"):
     p99: int | None
     longest: int | None
     mean_started: float | None = None  # comparable only between runs that start the same workloads
-    of_started: "Waits | None" = None  # likewise; only where some start and some never do
+    of_started: Waits | None = None  # likewise; only where some start and some never do
 
 
 class Summary(Struct, rename="camel"):
@@ -214,8 +215,6 @@ def summary(outcome: Outcome) -> Summary:
     known = 0 < capacity < UNLIMITED
     won = dispatched(outcome)
     placements = outcome.placements
-    if placements:
-        from dispatch.analysis.metrics.karmada import moves
     return Summary(
         mode=outcome.options.mode,
         start=outcome.start,

@@ -1,7 +1,5 @@
 """All that can be known of a shape in its queue before any usage is looked at."""
 
-from __future__ import annotations
-
 from msgspec import Struct
 
 from dispatch.core.admission.demand import Demand, Obstacle, PodSetDemand

@@ -1,7 +1,5 @@
 """ClusterQueues and LocalQueues during a run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING

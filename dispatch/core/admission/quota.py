@@ -1,7 +1,5 @@
 """Quota in a cohort tree: what each node owns, lends, borrows and has free."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 

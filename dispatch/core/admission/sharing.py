@@ -1,7 +1,5 @@
 """How the LocalQueues of one ClusterQueue stand against each other. The lowest standing goes first."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from fractions import Fraction
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """A workload during a run, and its admissions."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from msgspec import Struct

@@ -1,7 +1,5 @@
 """A workload on offer to the workers of a MultiKueue fleet."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 from msgspec import structs
+lazy import polars as pl
 
 from dispatch.analysis import questions
 from dispatch.analysis.fidelity.caveats import caveats
@@ -19,6 +20,8 @@ from dispatch.management.printing import print_caveats, print_table
 from dispatch.management.suggesting import SuggestingCommand
 from dispatch.words.units import amount
 from queues.manifests.dump import Dump
+lazy from dispatch.analysis.explaining.holders import holders
+lazy from dispatch.analysis.tables import history, queues
 
 _MOST_HOLDERS = 12
 
@@ -66,11 +69,6 @@ class Command(SuggestingCommand):
         print_caveats(self.stdout, outcome)
 
     def _print_evidence(self, outcome: Outcome, workload: Workload, cluster: str, reason: Reason) -> None:
-        import polars as pl
-
-        from dispatch.analysis.explaining.holders import holders
-        from dispatch.analysis.tables import history, queues
-
         print_table(self.stdout, ["WORKER", "WHY"], [(name, each.message) for name, each in reason.workers.items()])
         verdicts = [
             (each.evidence.pod_set, each.evidence.flavor, each.evidence.verdict, each.message)

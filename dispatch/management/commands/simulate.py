@@ -4,6 +4,7 @@ from dispatch.analysis.result import result_json
 from dispatch.analysis.run import RunOptions, simulate
 from dispatch.management.offline import Scenarios, SnapshotCommand, together
 from queues.manifests.dump import Dump
+lazy from dispatch.management.printing import print_outcome
 
 
 class Command(SnapshotCommand):
@@ -14,6 +15,4 @@ class Command(SnapshotCommand):
         if options["format"] == "json":
             self.stdout.write(result_json(outcome).decode())
         else:
-            from dispatch.management.printing import print_outcome
-
             print_outcome(outcome, self.stdout)

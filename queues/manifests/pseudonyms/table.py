@@ -28,7 +28,7 @@ class Table(msgspec.Struct):
     words: dict[str, str] = {}
 
     @classmethod
-    def load(cls, path: Path) -> "Table":
+    def load(cls, path: Path) -> Table:
         try:
             return msgspec.json.decode(read_file(path), type=_Stored).table() if path.exists() else cls()
         except msgspec.DecodeError as error:

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from sys import intern
-from typing import Annotated, ClassVar, Literal, TypeAlias
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Raw, Struct
 
@@ -10,7 +10,7 @@ from queues.manifests.errors import InputError, refuse_unless
 Unread = Raw
 UNREAD = Raw()
 # A field that people indent one level off, in a struct whose other unknown fields are ignored.
-Misplaced: TypeAlias = None
+type Misplaced = None
 
 Time = Annotated[datetime, Meta(tz=True)]
 Int32 = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]

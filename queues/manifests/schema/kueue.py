@@ -269,7 +269,7 @@ class LocalQueue(KueueObject):
     status: LocalQueueStatus | None = None
 
     @classmethod
-    def routing(cls, namespace: str, name: str, cluster_queue: str) -> "LocalQueue":
+    def routing(cls, namespace: str, name: str, cluster_queue: str) -> LocalQueue:
         metadata, spec = Metadata(name=name, namespace=namespace), LocalQueueSpec(cluster_queue=cluster_queue)
         return cls(api_version=f"{GROUP}/v1beta2", kind="LocalQueue", metadata=metadata, spec=spec)
 

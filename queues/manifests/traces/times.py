@@ -53,7 +53,7 @@ def parse_time(text: str, *, day_first: bool | None) -> datetime:
         else:
             time = datetime.fromisoformat(text.removesuffix(" UTC"))
         return time.astimezone(UTC).replace(microsecond=0) if time.tzinfo else time.replace(tzinfo=UTC, microsecond=0)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise ValueError(f"{text[:40]!r} is not a time such as 2026-01-31T09:00:00Z, or a number of seconds") from None
 
 

@@ -1,7 +1,5 @@
 """Queueing strategies. A line holds a ClusterQueue's pending workloads and decides which one is tried next."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """The Nodes of a topology flavor as a tree of domains, and how many pods of one kind each domain holds."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -128,7 +128,7 @@ def _as_dumped(manifest: Manifest) -> Demand:
     )
 
 
-def _detect(workload: Manifest, demand: Demand | None, old: "_Policies", new: "_Policies") -> Demand | None:
+def _detect(workload: Manifest, demand: Demand | None, old: _Policies, new: _Policies) -> Demand | None:
     """The binding with the fields that the policy and the workload decide written anew; None leaves it as it is."""
     claim = _claim(workload.value) or (demand.policy if demand else None)
     former = old.objects.find(workload.kind, workload.name, workload.namespace)

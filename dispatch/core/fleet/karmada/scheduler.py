@@ -99,7 +99,7 @@ def _is_workload(demand: Demand) -> bool:
 def _applied(annotation: str) -> PlacementSpec | None:
     try:
         return msgspec.json.decode(annotation, type=PlacementSpec)
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         return None
 
 

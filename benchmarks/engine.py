@@ -57,9 +57,12 @@ def aggregates(source: Path, result: Path) -> dict[str, float]:
     return figures | {f"wait {label}": round(statistics.fmean(each), 1) for label, each in sorted(waits.items())}
 
 
-def against_kueue(folder: Path, scratch: Path, repeats: int) -> None:
+def against_kueue(folder: Path, scratch: Path, repeats: int, python: str) -> None:
     reference: dict[str, Any] = json.loads((folder / "kueue-reference.json").read_text())
-    calibration, output, ratios = [sys.executable, "-c", reference["calibration"]["program"]], scratch / "out", {}
+    wanted, found = reference["calibration"]["python"], subprocess.check_output([python, "--version"], text=True)
+    if found.split()[-1] != wanted.split()[-1]:
+        sys.exit(f"The reference was calibrated with {wanted}, and others differ in speed: name one with --python.")
+    calibration, output, ratios = [python, "-c", reference["calibration"]["program"]], scratch / "out", {}
     # A child's peak memory counts its parent's at the fork, so results are read only after everything is measured.
     for name, theirs in reference["inputs"].items():
         source = scratch / f"{name}.json"
@@ -106,12 +109,13 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="part of an input's name")
+    parser.add_argument("--python", default=sys.executable, help="runs the calibration program, and nothing else")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.benchmark == "scaling":
             scaling(Path(scratch), options.repeats, options.seed, options.only)
         elif options.folder:
-            against_kueue(options.folder.resolve(), Path(scratch), options.repeats)
+            against_kueue(options.folder.resolve(), Path(scratch), options.repeats, options.python)
         else:
             parser.error("name the folder of the reference")
 

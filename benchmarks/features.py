@@ -152,6 +152,7 @@ WHAT_IF: list[Step] = [
     Work("advisor", f"/api{S}/advice/", GOAL, gives="advice"),
     *page(f"{S}/advisor/"),
     *both("/advice/{advice}/"),
+    View("/advice/{advice}/options/1/"),
     Command("advise {cluster_path} --goal " + GOAL["goal"]),
 ]
 

@@ -17,6 +17,7 @@ from dispatch.models import Inquiry, Mode
 from kueueui.access import audit
 from kueueui.pages.snapshots import snapshot_page
 from queues.manifests.errors import InputError
+from queues.manifests.writing import to_yaml
 from queues.models import Snapshot
 
 _MOST_LISTED = 20
@@ -72,6 +73,15 @@ def show_advice(request: HttpRequest, pk: int) -> HttpResponse:
     return _page(request, inquiry.snapshot, form, inquiry=inquiry, advice=advice, notes=notes)
 
 
+@require_safe
+def download_option(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    options, _ = suggested_by(get_object_or_404(Inquiry, pk=pk, kind="advice"))
+    if not 1 <= number <= len(options):
+        raise Http404
+    headers = {"Content-Disposition": f'attachment; filename="advice-{pk}-option-{number}.yaml"'}
+    return HttpResponse(to_yaml(options[number - 1].manifests), "application/yaml", headers=headers)
+
+
 @require_POST
 def try_suggestions(request: HttpRequest, pk: int) -> HttpResponse:
     """One fix or option by its number, or without one, all of them side by side."""
@@ -100,6 +110,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 urlpatterns = [
     path("snapshots/<int:pk>/advisor/", advisor, name="advisor"),
     path("advice/<int:pk>/", show_advice, name="advice"),
+    path("advice/<int:pk>/options/<int:number>/", download_option, name="advice-option"),
     path("advice/<int:pk>/try/", try_suggestions, name="advice-try"),
     path("advice/<int:pk>/cancel/", cancel, name="advice-cancel"),
     path("advice/<int:pk>/delete/", delete, name="advice-delete"),

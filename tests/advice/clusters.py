@@ -11,12 +11,17 @@ from tests.builders import dump_of, flat, flavor, job, kube, node, preemption_lo
 RACK, HALL = "example.com/rack", "example.com/hall"
 LOOP = preemption_loop()
 
-BLOCKED = (
-    queue("a", {"small": 8, "large": 40}, strict=True),
-    running("a/first", 8, on="small"),
-    job("a/head", 8, at=1, on="small"),
-    job("a/behind", 8, at=2, on="large"),
-)
+
+def blocked(name):
+    return (
+        queue(name, {"small": 8, "large": 40}, strict=True),
+        running(f"{name}/first", 8, on="small"),
+        job(f"{name}/head", 8, at=1, on="small"),
+        job(f"{name}/behind", 8, at=2, on="large"),
+    )
+
+
+BLOCKED = blocked("a")
 # Each team has half the GPUs, and one of them has all the work.
 LOPSIDED = (
     queue("busy", 8),

@@ -2,10 +2,12 @@
 
 import re
 
+import pytest
+import yaml
 from playwright.sync_api import expect
 
 from dispatch.models import Comparison
-from tests.advice.clusters import BLOCKED, LOPSIDED
+from tests.advice.clusters import BLOCKED, LOPSIDED, blocked
 from tests.builders import flat, queue
 from tests.support.work import import_snapshot, run_queued
 
@@ -60,6 +62,21 @@ def test_the_advisor_answers_and_its_options_open_comparisons(operator):
     run_queued()
     before, after = (column.run.summary["wait"]["p95"] for column in Comparison.objects.get().columns)
     assert before > 300 >= after
+
+
+@pytest.mark.parametrize("queues", [20, 21])
+def test_an_option_downloads_whole_and_is_printed_while_it_is_short(operator, queues):
+    names = {f"q{number}" for number in range(queues)}
+    snapshot = import_snapshot(flat([each for name in sorted(names) for each in blocked(name)]))
+    asked = {"goal": f"waiting<={queues}", "levers": "strategy", "mode": "now"}
+    address = operator.post(f"{snapshot.get_absolute_url()}advisor/", asked).url
+    assert operator.get(f"{address}options/1/").status_code == 404
+    run_queued()
+    first = operator.get(address).text.split('<section class="panel finding">')[1]
+    assert f"Download {queues} objects" in first
+    assert ("kind: ClusterQueue" in first) == (queues == 20)
+    assert {each["metadata"]["name"] for each in yaml.safe_load_all(operator.get(f"{address}options/1/").text)} == names
+    assert [operator.get(f"{address}options/{number}/").status_code for number in (0, 99)] == [404, 404]
     operator.post(f"{address}delete/")
     assert operator.get(address).status_code == 404
 

@@ -62,6 +62,8 @@ def test_the_advisor_answers_and_its_options_open_comparisons(operator):
     run_queued()
     before, after = (column.run.summary["wait"]["p95"] for column in Comparison.objects.get().columns)
     assert before > 300 >= after
+    operator.post(f"{address}delete/")
+    assert operator.get(address).status_code == 404
 
 
 @pytest.mark.parametrize("queues", [20, 21])
@@ -77,8 +79,6 @@ def test_an_option_downloads_whole_and_is_printed_while_it_is_short(operator, qu
     assert ("kind: ClusterQueue" in first) == (queues == 20)
     assert {each["metadata"]["name"] for each in yaml.safe_load_all(operator.get(f"{address}options/1/").text)} == names
     assert [operator.get(f"{address}options/{number}/").status_code for number in (0, 99)] == [404, 404]
-    operator.post(f"{address}delete/")
-    assert operator.get(address).status_code == 404
 
 
 def test_the_api_finds_fixes_and_advice_and_cancels(operator):

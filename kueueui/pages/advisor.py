@@ -6,6 +6,7 @@ from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from dispatch.advice import advice_in, ask_advisor, suggested_by, try_out
@@ -78,7 +79,8 @@ def download_option(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     options, _ = suggested_by(get_object_or_404(Inquiry, pk=pk, kind="advice"))
     if not 1 <= number <= len(options):
         raise Http404
-    headers = {"Content-Disposition": f'attachment; filename="advice-{pk}-option-{number}.yaml"'}
+    disposition = content_disposition_header(as_attachment=True, filename=f"advice-{pk}-option-{number}.yaml")
+    headers = {"Content-Disposition": disposition}
     return HttpResponse(to_yaml(options[number - 1].manifests), "application/yaml", headers=headers)
 
 

@@ -1,5 +1,6 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
@@ -20,6 +21,6 @@ def export(request: HttpRequest, snapshot: Snapshot) -> HttpResponse:
     exported = what_if.export_of(snapshot, draft.manifests)
     if "download" not in request.GET:
         return render(request, "what_if/export.html", {"snapshot": snapshot, "name": draft.name, "export": exported})
-    disposition = f'attachment; filename="{slugify(draft.name) or "scenario"}.zip"'
+    disposition = content_disposition_header(as_attachment=True, filename=f"{slugify(draft.name) or 'scenario'}.zip")
     headers = {"Content-Type": "application/zip", "Content-Disposition": disposition}
     return HttpResponse(what_if.archive(exported, draft.name), headers=headers)
